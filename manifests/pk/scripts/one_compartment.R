@@ -1,0 +1,95 @@
+source("scripts/single_dose.R")
+
+FIXED_EFFECTS <- c("lKe", "lKa", "lCl")
+
+# The observations to fit, as id, dose, time after the dose and conc. Data that the model does not
+# describe are refused as a whole, since leaving subjects out would bias the estimates.
+model_data <- function(records) {
+  if (!any(records$dose)) fail("The fit needs a dose record for each subject, with the amount in AMT.")
+  profiles <- Filter(function(profile) !all(profile$blq), single_dose_profiles(records))
+  obstacles <- notes_by_kind(lapply(profiles, model_obstacles))
+  if (length(obstacles) > 0) {
+    fail("The model describes one extravascular dose for each subject, and these data do not suit it. %s", paste(obstacles, collapse = " "))
+  }
+  if (length(profiles) < 3) fail("A population fit needs at least 3 subjects with observations, and there are %d.", length(profiles))
+  notes <- lapply(profiles, function(profile) {
+    c(
+      if (profile$has_predose) "samples before the dose are left out",
+      if (any(profile$blq)) "BLQ samples are left out, which biases the fit where they are many",
+      if (any(!profile$blq & profile$conc == 0 & profile$time > 0)) "a DV of 0 after the dose is fitted as measured (mark it BLQ to leave it out)"
+    )
+  })
+  for (text in notes_by_kind(notes)) warn("%s", text)
+  item <- function(name) unlist(lapply(profiles, `[[`, name), use.names = FALSE)
+  subject <- rep(seq_along(profiles), vapply(profiles, function(profile) length(profile$time), 0L))
+  data <- data.frame(id = subject, dose = item("dose")[subject], time = item("time"), conc = item("conc"))
+  data[!item("blq"), ]
+}
+
+model_obstacles <- function(profile) {
+  c(
+    profile$obstacles,
+    if (is.na(profile$dose)) "no dose amount",
+    if (profile$route == "infusion") "an infusion (RATE)",
+    if (profile$route == "iv_bolus") "an IV bolus (the dose has the CMT of the observations)"
+  )
+}
+
+# The least-squares curve through all subjects, from a grid of rates that spans the sampling times. The
+# model gives the same curve with Ka and Ke swapped, so the grid holds only Ka > Ke.
+starting_values <- function(data) {
+  data <- data[data$time > 0, ]
+  if (length(unique(data$time)) < 3 || !any(data$conc > 0)) {
+    fail("The model needs positive concentrations and at least 3 different sampling times after the dose.")
+  }
+  data <- data[unique(round(seq(1, nrow(data), length.out = 2000))), ]
+  rates <- exp(seq(log(0.05 / max(data$time)), log(5 / min(data$time)), length.out = 60))
+  decay <- exp(-outer(data$time, rates))
+  products <- crossprod(decay)
+  overlap <- drop(crossprod(decay, data$conc / data$dose))
+  pairs <- which(upper.tri(products), arr.ind = TRUE)
+  slow <- pairs[, 1]
+  fast <- pairs[, 2]
+  shared <- overlap[slow] - overlap[fast]
+  height <- shared / (diag(products)[slow] + diag(products)[fast] - 2 * products[pairs])
+  best <- which.max(height * shared)
+  ke <- rates[slow[best]]
+  ka <- rates[fast[best]]
+  if (unabsorbed_at_first_sample(ka, data) < 0.02) {
+    fail("The samples show no absorption phase, so Ka cannot be estimated. The dose may be intravenous, or the first samples too late.")
+  }
+  setNames(log(c(ke, ka, ke * ka / (ka - ke) / height[best])), FIXED_EFFECTS)
+}
+
+unabsorbed_at_first_sample <- function(ka, data) exp(-ka * min(data$time[data$time > 0]))
+
+fit_model <- function(data, start, random_effects) {
+  varying <- paste(intersect(FIXED_EFFECTS, random_effects), collapse = " + ")
+  nlme::nlme(
+    conc ~ SSfol(dose, time, lKe, lKa, lCl),
+    data = data, fixed = lKe + lKa + lCl ~ 1, random = nlme::pdDiag(as.formula(paste(varying, "~ 1"))),
+    groups = ~id, start = start, method = "ML",
+    # With the default of 7 inner steps, some fits circle the optimum and never converge.
+    control = nlme::nlmeControl(pnlsMaxIter = 30, apVar = FALSE)
+  )
+}
+
+fit_population <- function(data, random_effects) {
+  start <- starting_values(data)
+  fit <- tryCatch(fit_model(data, start, random_effects), error = function(error) {
+    fail("The fit did not converge: %s. Look at the profiles, or try other `random_effects`.", trimws(conditionMessage(error)))
+  })
+  fixed <- nlme::fixef(fit)
+  if (fixed[["lKa"]] < fixed[["lKe"]]) warn("Ka is below Ke (flip-flop). The same curve results with the two swapped and another volume.")
+  if (unabsorbed_at_first_sample(exp(fixed[["lKa"]]), data) < 0.1) {
+    warn("Over 90%% of the dose is absorbed before the first sample, so Ka is unreliable. The dose may be intravenous.")
+  }
+  fit
+}
+
+random_effect_sds <- function(fit) sqrt(diag(as.matrix(fit$modelStruct$reStruct[[1]]))) * fit$sigma
+
+typical_values <- function(fit) {
+  rates <- setNames(exp(nlme::fixef(fit)), c("ke", "ka", "clearance"))
+  c(rates, volume = rates[["clearance"]] / rates[["ke"]], half_life = log(2) / rates[["ke"]])
+}

@@ -1,0 +1,99 @@
+source("scripts/report.R")
+
+SEPARATORS <- c(",", ";", "\t", "|", "") # "" is any run of blanks
+MISSING <- c("", ".", "NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null")
+
+# A delimited file as text cells: `cells` (a data frame with upper-case names, NA where missing),
+# `line` (each row's line in the file), `separator` and `commented` (the number of rows left out).
+read_table <- function(path, expected) {
+  lines <- read_lines(path)
+  header <- find_header(lines, expected)
+  line <- which(seq_along(lines) > header$line & grepl("[^\\s,;|\"]", lines, perl = TRUE))
+  commented <- is_commented(lines[line], header)
+  line <- line[!commented]
+  if (length(line) == 0) fail("The file has no data below its header on line %d.", header$line)
+  cells <- split_rows(lines[line], line, header)
+  if (length(line) > 1 && !any(grepl("^[-+.]?[0-9]", unlist(cells[1, ])))) {
+    warn("Line %d holds no number, so it is left out as a row of units.", line[1])
+    cells <- cells[-1, , drop = FALSE]
+    line <- line[-1]
+  }
+  list(cells = cells, line = line, separator = header$separator, commented = sum(commented))
+}
+
+read_lines <- function(path) {
+  if (!file_test("-f", path)) fail("There is no file %s.", basename(path))
+  bytes <- readBin(path, "raw", file.size(path))
+  if (length(bytes) == 0) fail("%s is empty.", basename(path))
+  utf16 <- paste(bytes[1:2], collapse = "") %in% c("fffe", "feff")
+  if (!utf16 && any(bytes == as.raw(0))) fail("%s is not a text file. Save it as CSV.", basename(path))
+  text <- iconv(list(bytes), if (utf16) "UTF-16" else "UTF-8", "UTF-8")
+  if (is.na(text)) text <- iconv(list(bytes), "latin1", "UTF-8")
+  connection <- rawConnection(charToRaw(text))
+  on.exit(close(connection))
+  lines <- readLines(connection, warn = FALSE, encoding = "UTF-8")
+  gsub("\u00a0", " ", gsub("\ufeff", "", lines, fixed = TRUE), fixed = TRUE)
+}
+
+scan_cells <- function(lines, separator, ...) {
+  scan(text = lines, sep = separator, quote = "\"", strip.white = TRUE, na.strings = character(), quiet = TRUE, ...)
+}
+
+# The header is the line that names most of the `expected` columns. A title or a comment may name
+# them too, so of equals it is the first that data follow.
+find_header <- function(lines, expected) {
+  best <- list(score = 0)
+  for (line in grep("[A-Za-z]", head(lines, 200))) {
+    text <- sub("^(\\s*\"?)[#@]+ *", "\\1", lines[line])
+    for (separator in SEPARATORS) {
+      names <- toupper(trimws(suppressWarnings(scan_cells(text, separator, what = ""))))
+      score <- sum(expected %in% names)
+      if (score > best$score || (score > 0 && score == best$score && line > best$line && !best$data_follows)) {
+        data_follows <- grepl("^[\\s\".,;|]*[0-9]", lines[line + 1], perl = TRUE)
+        best <- list(score = score, line = line, separator = separator, names = names, data_follows = data_follows)
+      }
+    }
+  }
+  if (best$score == 0) fail("No header: none of the first 200 lines names ID, TIME or DV. Add one, or map other names with `columns`.")
+  best
+}
+
+# A leading C comments a row out, as with IGNORE=C, unless the first column holds text anyway.
+is_commented <- function(rows, header) {
+  starts_with <- function(pattern) grepl(paste0("^[ \"]*", pattern), rows, perl = TRUE)
+  hashed <- starts_with("[#@](?!N/A)")
+  if (header$names[1] == "C") return(hashed | starts_with("(?!NA\\b)[A-Za-z]"))
+  marked <- starts_with("[Cc]")
+  numbered <- starts_with("[0-9]")
+  hashed | (marked & any(numbered) & all(hashed | marked | numbered))
+}
+
+split_rows <- function(rows, line, header) {
+  quoted <- grep("\"", rows, fixed = TRUE)
+  unclosed <- quoted[nchar(gsub("[^\"]+", "", rows[quoted], perl = TRUE)) %% 2 == 1]
+  if (length(unclosed) > 0) {
+    fail("Line %d has a quote that does not close on that line. Remove the quote or the line break.", line[unclosed[1]])
+  }
+  connection <- textConnection(rows)
+  on.exit(close(connection))
+  counts <- count.fields(connection, header$separator, quote = "\"", comment.char = "")
+  width <- max(which(nzchar(header$names)))
+  cells <- scan_cells(rows, header$separator, what = rep(list(""), max(counts, width)), fill = TRUE, multi.line = FALSE)
+  surplus <- Reduce(`|`, lapply(cells[-seq_len(width)], nzchar), FALSE)
+  # A stray separator shifts a row, and its last cell, if empty, would hide that.
+  ragged <- which(counts < width | surplus | counts > max(median(counts), length(header$names)))
+  if (length(ragged) > 0) {
+    fail(
+      "Line %d has %d values, but the header on line %d names %d columns: %s",
+      line[ragged[1]], counts[ragged[1]], header$line, width, strtrim(rows[ragged[1]], 100)
+    )
+  }
+  named <- which(nzchar(header$names))
+  list2DF(setNames(lapply(cells[named], tidy_cells), header$names[named]))
+}
+
+tidy_cells <- function(cells) {
+  distinct <- unique(cells)
+  tidy <- trimws(distinct)
+  replace(tidy, tidy %in% MISSING, NA)[match(cells, distinct)]
+}
