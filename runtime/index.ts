@@ -1,1 +1,9 @@
-export { ToolError } from "./tool-error.js";
+export { callTyped, contentOf, type McpClient, type TextResult } from "./client.js";
+export { confine } from "./confine.js";
+export { ToolError } from "./errors.js";
+export type { Handler, HandlerContext, RunOptions, RunResult } from "./handler.js";
+export type { ServerDefinition } from "./host.js";
+export { main } from "./main.js";
+export type { ServerOptions } from "./options.js";
+export { createServer, type ToolServer } from "./server.js";
+export type { ServerSpec, ToolSpec } from "./spec.js";

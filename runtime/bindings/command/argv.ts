@@ -1,0 +1,90 @@
+import { invalidInput } from "../../call/input.js";
+import { MAX_ARGUMENT_BYTES } from "../../limits.js";
+import type { ArgumentSpec, CommandBinding } from "../../spec.js";
+import { fillTemplate, parseTemplate, placeholdersOf, textOf } from "../../template.js";
+import type { LookUp } from "../values.js";
+
+interface Argument {
+  text: string;
+  template: string;
+  /** The input whose string stands at the start, where the manifest's own text does not. */
+  startedBy: string | undefined;
+}
+
+/** The arguments of one call. Each entry gives whole arguments, and nothing splits or evaluates them. */
+export function buildArguments({ args, allowDash }: CommandBinding, lookUp: LookUp): string[] {
+  let optionsEnded = false;
+  return expandAll(args, lookUp).map(({ text, template, startedBy }) => {
+    if (text.startsWith("-") && startedBy !== undefined && !optionsEnded && !allowDash.includes(startedBy))
+      throw invalidInput([
+        `${startedBy} must not start with "-", since the program would take it as an option.`,
+      ]);
+    optionsEnded ||= template === "--";
+    requirePassable(text, template);
+    return text;
+  });
+}
+
+/** Refuses text that the system would cut, change or reject as an argument or in the environment. */
+export function requirePassable(text: string, template: string): void {
+  const size = Buffer.byteLength(text);
+  const fault =
+    (text.includes("\0") && "holds a NUL character, which no program can receive") ||
+    (!text.isWellFormed() && "holds half of a Unicode character") ||
+    (size > MAX_ARGUMENT_BYTES &&
+      `is too long for one argument: ${size} bytes, and the limit is 128 KiB. Pass it through stdin or a file`);
+  if (fault) throw invalidInput([`${placeholdersOf(template).join(" with ") || "An argument"} ${fault}.`]);
+}
+
+function expandAll(entries: ArgumentSpec[], lookUp: LookUp): Argument[] {
+  return entries.flatMap((entry) => {
+    if (typeof entry === "string") return expandGroup([entry], lookUp);
+    if (Array.isArray(entry)) return expandGroup(entry, lookUp);
+    return isOn(lookUp(entry.if)) ? expandAll(entry.args, lookUp) : [];
+  });
+}
+
+/** Leaves the group out where one of its own values is absent, and repeats it for each item of a list. */
+function expandGroup(group: ArgumentSpec[], lookUp: LookUp): Argument[] {
+  const names = group.flatMap((entry) => (typeof entry === "string" ? placeholdersOf(entry) : []));
+  const values = new Map(names.map((name) => [name, lookUp(name)]));
+  const lists = [...values].flatMap(([name, value]) =>
+    Array.isArray(value) ? [{ name, items: value }] : [],
+  );
+  if ([...values.values()].some((value) => value === undefined || value === null)) return [];
+  const [first] = lists;
+  if (!first)
+    return group.flatMap((entry) =>
+      typeof entry === "string" ? [fill(entry, lookUp)] : expandAll([entry], lookUp),
+    );
+  const uneven = lists.find(({ items }) => items.length !== first.items.length);
+  if (uneven) throw invalidInput([`${first.name} and ${uneven.name} must have the same number of items.`]);
+  return first.items.flatMap((item, index) => {
+    // Leaving it out would move each later item to another's place.
+    if (item === null) throw invalidInput([`${first.name}[${index}] is null, which cannot be an argument.`]);
+    return expandGroup(group, (name) => {
+      const list = lists.find((candidate) => candidate.name === name);
+      return list ? list.items[index] : lookUp(name);
+    });
+  });
+}
+
+function fill(template: string, lookUp: LookUp): Argument {
+  return { text: fillTemplate(template, lookUp) ?? "", template, startedBy: leadingInput(template, lookUp) };
+}
+
+// An empty string counts: it lets what follows it start the argument.
+function leadingInput(template: string, lookUp: LookUp): string | undefined {
+  let empty: string | undefined;
+  for (const part of parseTemplate(template)) {
+    if ("text" in part) return empty;
+    const value = lookUp(part.name);
+    if (textOf(value) !== "") return typeof value === "string" ? part.name : empty;
+    empty ??= part.name;
+  }
+  return undefined;
+}
+
+function isOn(value: unknown): boolean {
+  return Array.isArray(value) ? value.length > 0 : value !== undefined && value !== null && value !== false;
+}

@@ -1,0 +1,36 @@
+import { resolve } from "node:path";
+import type { Call } from "../../call/call.js";
+import { expandHome, resolveLocation } from "../../locations.js";
+import type { Command } from "../../sandbox/cell.js";
+import type { CommandBinding } from "../../spec.js";
+import { fillTemplate } from "../../template.js";
+import { expandVariables } from "../../variables.js";
+import { fillEnv, valuesOf } from "../values.js";
+import { buildArguments, requirePassable } from "./argv.js";
+
+type PlannedCall = Pick<Call, "host" | "tool" | "input">;
+
+/** A name to look for on PATH, or an absolute path. It never depends on the input. */
+export function programOf({ host, tool }: Pick<Call, "host" | "tool">, binding: CommandBinding): string {
+  const lookUp = valuesOf({ host, tool, input: {} }, () => "");
+  const program = expandHome(fillTemplate(binding.program, lookUp, expandVariables) ?? "");
+  return /[/\\]/.test(program) ? resolve(resolveLocation(host.baseDir, tool.dir), program) : program;
+}
+
+/** What a call will run, given its scratch folder. It touches nothing. */
+export function planCommand(call: PlannedCall, binding: CommandBinding, scratch: string): Command {
+  const { host, tool, input } = call;
+  const lookUp = valuesOf(call, () => scratch);
+  const env = fillEnv(tool.env, lookUp);
+  for (const [name, value] of Object.entries(env)) requirePassable(`${name}=${value}`, tool.env[name] ?? "");
+  const cwd = expandHome(fillTemplate(binding.cwd, lookUp, expandVariables) ?? ".");
+  const { stdin } = binding;
+  return {
+    program: programOf(call, binding),
+    args: buildArguments(binding, lookUp),
+    cwd: resolve(resolveLocation(host.baseDir, tool.dir), cwd),
+    env,
+    stdin:
+      stdin === "json" ? JSON.stringify(input) : stdin && fillTemplate(stdin, (name) => lookUp(name) ?? ""),
+  };
+}

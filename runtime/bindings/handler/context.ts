@@ -1,0 +1,80 @@
+import { resolve } from "node:path";
+import type { Call } from "../../call/call.js";
+import { outputTooLarge } from "../../call/result.js";
+import { ToolError } from "../../errors.js";
+import { decodeText } from "../../formats/text.js";
+import type { HandlerContext, RunOptions, RunResult } from "../../handler.js";
+import { resolveLocation } from "../../locations.js";
+import { execute } from "../../process/execute.js";
+import { type Cell, openCell } from "../../sandbox/cell.js";
+import { makeScratch, removeScratch } from "../../scratch/folder.js";
+import { requirePassable } from "../command/argv.js";
+import { fillEnv, valuesOf } from "../values.js";
+
+/** The context of one handler call. `close` ends the programs that it left running, and removes its scratch folder. */
+export function openContext(call: Call): { context: HandlerContext; close(): Promise<void> } {
+  const { host, tool, report, signal } = call;
+  const dir = resolveLocation(host.baseDir, tool.dir);
+  const cells = new Set<Cell>();
+  let madeScratch: string | undefined;
+  let contentBytes = 0;
+  let closed = false;
+
+  const requireOpen = (): void => {
+    if (closed) throw new ToolError("The call has ended.");
+  };
+  const scratch = (): string => {
+    requireOpen();
+    if (call.workDir !== undefined) return call.workDir;
+    madeScratch ??= makeScratch();
+    return madeScratch;
+  };
+  const env = fillEnv(tool.env, valuesOf(call, scratch));
+
+  async function run([name = "", ...args]: readonly string[], options: RunOptions = {}): Promise<RunResult> {
+    for (const text of args) requirePassable(text, "");
+    const program = /[/\\]/.test(name) ? resolve(dir, name) : name;
+    const cell = await openCell(host, tool, program, scratch());
+    cells.add(cell);
+    try {
+      requireOpen();
+      const command = { program, args, cwd: resolve(dir, options.cwd ?? "."), env, stdin: options.stdin };
+      const { stdout, exitCode } = await execute(call, cell, command, {
+        stderr: "warn",
+        okExitCodes: options.okExitCodes ?? [0],
+        needsWholeStdout: true,
+      });
+      return { stdout: decodeText(stdout.bytes, report), exitCode };
+    } finally {
+      await cell.close();
+      cells.delete(cell);
+    }
+  }
+
+  const context: HandlerContext = {
+    warn: (message) => report.warn(String(message)),
+    asOf(time): void {
+      report.asOf = time instanceof Date ? time.toISOString() : time;
+    },
+    progress: (done, total, message) => report.progress(done, total, message),
+    content(block): void {
+      contentBytes += Buffer.byteLength(JSON.stringify(block));
+      if (contentBytes > tool.maxOutputBytes) throw outputTooLarge(tool);
+      report.content.push(block);
+    },
+    run,
+    scratch,
+    signal,
+    roots: { ...host.roots },
+    dir,
+    env,
+  };
+  return {
+    context,
+    async close(): Promise<void> {
+      closed = true;
+      await Promise.all([...cells].map((cell) => cell.close()));
+      if (madeScratch !== undefined) await removeScratch(madeScratch);
+    },
+  };
+}

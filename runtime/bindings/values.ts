@@ -1,0 +1,30 @@
+import type { Call } from "../call/call.js";
+import { own } from "../json.js";
+import { resolveLocation } from "../locations.js";
+import { fillTemplate, valueAt } from "../template.js";
+import { expandVariables } from "../variables.js";
+
+export type LookUp = (name: string) => unknown;
+
+/** What a template's names stand for in a call: inputs, `@dir`, `@scratch` and `@root.NAME`. */
+export function valuesOf(
+  { host, tool, input }: Pick<Call, "host" | "tool" | "input">,
+  scratch: () => string,
+): LookUp {
+  return (name) => {
+    if (name === "@dir") return resolveLocation(host.baseDir, tool.dir);
+    if (name === "@scratch") return scratch();
+    if (name.startsWith("@root.")) return own(host.roots, name.slice("@root.".length));
+    return valueAt(input, name);
+  };
+}
+
+/** The tool's `env`. An entry with an absent value is left out. */
+export function fillEnv(env: Record<string, string>, lookUp: LookUp): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(env).flatMap(([name, template]) => {
+      const value = fillTemplate(template, lookUp, expandVariables);
+      return value === undefined ? [] : [[name, value]];
+    }),
+  );
+}

@@ -1,0 +1,55 @@
+import { statSync } from "node:fs";
+import { ToolError } from "../errors.js";
+import { type JsonObject, own } from "../json.js";
+import { valueAt } from "../template.js";
+import type { Call } from "./call.js";
+
+/** When the file named by `asOf.file` last changed; for several files, the oldest time. */
+export function modifiedTime({ tool, input }: Call): string | undefined {
+  if (tool.asOf.file === undefined) return undefined;
+  const times = [valueAt(input, tool.asOf.file)]
+    .flat()
+    .flatMap((path) => (typeof path === "string" && statSync(path, { throwIfNoEntry: false })?.mtime) || []);
+  return times.length > 0 ? times.map((time) => time.toISOString()).sort()[0] : undefined;
+}
+
+/** The as-of fields of a result, given what the tool's own output says. Unknown stays unknown. */
+export function asOfFields(
+  { tool, report }: Call,
+  reported: unknown,
+  fileTime: string | undefined,
+): JsonObject {
+  const { field, required, staleAfterMs } = tool.asOf;
+  const stated = reported ?? report.asOf;
+  const time = stated ?? fileTime;
+  if (time === undefined) {
+    if (required) throw new ToolError(`The tool reported no ${field}, and its manifest requires one.`);
+    if (staleAfterMs !== undefined)
+      report.caution(`The data's age is unknown: the tool reported no ${field}.`);
+    const keepsNull = reported === null && own(tool.outputSchema?.properties, field) !== undefined;
+    return keepsNull ? { [field]: null } : {};
+  }
+  const staleness = staleAfterMs === undefined ? undefined : stalenessWarning(field, time, staleAfterMs);
+  if (staleness) report.caution(staleness);
+  return stated === undefined ? { [field]: time, as_of_source: "file_modified" } : { [field]: time };
+}
+
+const ISO_TIME =
+  /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(?:Z|UTC|([+-]\d\d):?(\d\d)?)?)?$/;
+
+function stalenessWarning(field: string, time: unknown, staleAfterMs: number): string | undefined {
+  // Date.parse alone would guess at 01/02/2026, and take a time with no zone as local.
+  const [, day, clock = "00:00", hours = "+00", minutes = "00"] = ISO_TIME.exec(String(time)) ?? [];
+  const age = day ? Date.now() - Date.parse(`${day}T${clock}${hours}:${minutes}`) : Number.NaN;
+  if (Number.isNaN(age))
+    return `The data's age is unknown: ${field} ${JSON.stringify(time)} is no ISO 8601 time.`;
+  if (age <= staleAfterMs) return undefined;
+  return `The data is stale: it is as of ${time}, more than ${describeDuration(staleAfterMs)} ago.`;
+}
+
+const UNITS = { day: 86_400_000, hour: 3_600_000, minute: 60_000 };
+
+function describeDuration(ms: number): string {
+  const [unit, size] = Object.entries(UNITS).find(([, size]) => ms % size === 0) ?? ["second", 1000];
+  return `${ms / size} ${unit}${ms === size ? "" : "s"}`;
+}

@@ -1,0 +1,42 @@
+import { ToolError } from "../errors.js";
+import type { Call } from "./call.js";
+
+// setTimeout fires at once for a longer time.
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** Runs `work` with a signal that also aborts when the tool's time is up. */
+export async function withDeadline<T>(call: Call, work: (call: Call) => Promise<T>): Promise<T> {
+  const { timeoutMs } = call.tool;
+  if (timeoutMs === null) return work(call);
+  const controller = new AbortController();
+  const cancel = (): void => controller.abort(call.signal.reason);
+  const expire = (): void => controller.abort(new TimeoutError(timeoutMs));
+  const timer = setTimeout(expire, Math.min(timeoutMs, LONGEST_TIMER_MS));
+  call.signal.addEventListener("abort", cancel);
+  try {
+    call.signal.throwIfAborted();
+    return await work({ ...call, signal: controller.signal });
+  } finally {
+    clearTimeout(timer);
+    call.signal.removeEventListener("abort", cancel);
+  }
+}
+
+export class TimeoutError extends ToolError {
+  constructor(timeoutMs: number) {
+    super(
+      `The call timed out after ${timeoutMs / 1000} s and was stopped. ` +
+        "Raise the tool's `timeout`, or set `job: true` for a long run.",
+    );
+  }
+}
+
+/** Settles as `work` does, or rejects when `signal` aborts, for work that cannot be stopped. */
+export function untilAborted<T>(signal: AbortSignal, work: Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal.reason);
+    if (signal.aborted) abort();
+    signal.addEventListener("abort", abort);
+    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
+  });
+}

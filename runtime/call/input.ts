@@ -1,0 +1,29 @@
+import { ToolError } from "../errors.js";
+import { fieldName, isObject, type JsonObject } from "../json.js";
+import { MAX_REQUEST_DEPTH } from "../limits.js";
+import { compileCheck } from "../schema/validate.js";
+import type { ToolSpec } from "../spec.js";
+
+const checks = new WeakMap<ToolSpec, (value: unknown) => string[]>();
+
+/** A copy of the arguments with their defaults filled in. */
+export function validateInput(tool: ToolSpec, args: JsonObject): JsonObject {
+  for (const [name, value] of Object.entries(args))
+    if (isDeeperThan(value, MAX_REQUEST_DEPTH - 1))
+      throw invalidInput([`${fieldName([name])} is nested more than ${MAX_REQUEST_DEPTH} levels deep.`]);
+  const check = checks.get(tool) ?? compileCheck(tool.inputSchema, "input");
+  checks.set(tool, check);
+  const input = structuredClone(args);
+  const faults = check(input);
+  if (faults.length > 0) throw invalidInput(faults);
+  return input;
+}
+
+export function invalidInput(faults: string[]): ToolError {
+  return new ToolError(["Invalid arguments:", ...faults].join("\n- "));
+}
+
+function isDeeperThan(value: unknown, levels: number): boolean {
+  if (!isObject(value) && !Array.isArray(value)) return false;
+  return levels === 0 || Object.values(value).some((inner) => isDeeperThan(inner, levels - 1));
+}

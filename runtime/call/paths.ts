@@ -1,0 +1,62 @@
+import { existsSync } from "node:fs";
+import { confine } from "../confine.js";
+import { codeOf, ToolError } from "../errors.js";
+import { fieldName, isObject, type JsonObject, own } from "../json.js";
+import { mapValue } from "../schema/map-value.js";
+import type { ObjectSchema } from "../schema/schema.js";
+import type { ToolSpec } from "../spec.js";
+import { invalidInput } from "./input.js";
+
+const MAX_PATH_LENGTH = 4096;
+
+/** Makes each `x-root` string an absolute path inside its root, and tells `onPath` of it. */
+export function resolvePaths(
+  tool: ToolSpec,
+  args: JsonObject,
+  roots: Record<string, string>,
+  onPath?: (path: string) => void,
+): JsonObject {
+  const input = mapValue(args, tool.inputSchema, (value, schemas, place) => {
+    if (isRoundedInteger(value, schemas))
+      throw invalidInput([
+        `${fieldName(place)} has too many digits to arrive exactly. It needs to be a string.`,
+      ]);
+    const root = schemas.find((schema) => schema["x-root"] !== undefined)?.["x-root"];
+    if (root === undefined || typeof value !== "string") return value;
+    const path = resolveInRoot(roots, root, value, fieldName(place));
+    onPath?.(path);
+    return path;
+  });
+  return isObject(input) ? input : {};
+}
+
+/** The real path of `path`, which the caller gave as `field`, inside the root of that name. */
+export function resolveInRoot(
+  roots: Record<string, string>,
+  root: string,
+  path: string,
+  field: string,
+): string {
+  const folder = own(roots, root);
+  if (folder === undefined || !existsSync(folder))
+    throw new ToolError(
+      `The folder of the root "${root}" does not exist: ${folder}. Pass --root ${root}=DIR.`,
+    );
+  const refuse = (reason: string): ToolError =>
+    invalidInput([`${field}: ${JSON.stringify(path.slice(0, 200))} ${reason}.`]);
+  if (path.length > MAX_PATH_LENGTH) throw refuse("is too long for a path");
+  let real: string | undefined;
+  try {
+    real = confine(folder, path);
+  } catch (error) {
+    throw refuse(`is no usable path inside the "${root}" folder (${codeOf(error)})`);
+  }
+  if (real === undefined) throw refuse(`lies outside the "${root}" folder`);
+  return real;
+}
+
+// Reading the request has already rounded it, and another id is worse than an error.
+function isRoundedInteger(value: unknown, schemas: ObjectSchema[]): boolean {
+  if (typeof value !== "number" || Math.abs(value) <= Number.MAX_SAFE_INTEGER) return false;
+  return !Number.isFinite(value) || schemas.some((schema) => [schema.type].flat().includes("integer"));
+}

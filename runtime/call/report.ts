@@ -1,0 +1,84 @@
+import type { ContentBlock } from "@modelcontextprotocol/server";
+import { MAX_WARNING_LENGTH, MAX_WARNINGS } from "../limits.js";
+
+export interface Progress {
+  progress: number;
+  total?: number;
+  message?: string;
+}
+
+export type ProgressListener = (progress: Progress) => void;
+
+/** All that a call has to say beside its output. It reaches the caller whether the call succeeds or fails. */
+export class Report {
+  asOf: string | undefined;
+  readonly content: ContentBlock[] = [];
+  /** The `warnings` inside the tool's output, kept here in case that output is refused. */
+  ownWarnings: unknown[] = [];
+  readonly #fromTool: string[] = [];
+  readonly #fromRuntime: string[] = [];
+  #count = 0;
+  #hasRepeats = true;
+  #lastProgress = Number.NEGATIVE_INFINITY;
+  readonly #onProgress: ProgressListener | undefined;
+
+  constructor(onProgress?: ProgressListener) {
+    this.#onProgress = onProgress;
+  }
+
+  /** A warning of the tool. When there are too many, a new one takes the place of a repeated one. */
+  warn(message: string): void {
+    this.#count += 1;
+    const kept = this.#fromTool;
+    if (kept.length >= MAX_WARNINGS) {
+      if (!this.#hasRepeats || kept.includes(shorten(message))) return;
+      const repeat = lastRepeat(kept);
+      this.#hasRepeats = repeat >= 0;
+      if (repeat < 0) return;
+      kept.splice(repeat, 1);
+    }
+    kept.push(shorten(message));
+  }
+
+  /** A warning of the runtime, such as that output was cut. No number of others crowds it out. */
+  caution(message: string): void {
+    this.#count += 1;
+    if (this.#fromRuntime.length < MAX_WARNINGS / 2) this.#fromRuntime.push(shorten(message));
+  }
+
+  /** Counts warnings that were raised but never handed over. */
+  countUnseen(count: number): void {
+    this.#count += count;
+  }
+
+  get warnings(): string[] {
+    const shown = [...this.#fromTool];
+    while (shown.length + this.#fromRuntime.length > MAX_WARNINGS) shown.splice(lastRepeat(shown), 1);
+    shown.push(...this.#fromRuntime);
+    const rest = this.#count - shown.length;
+    return rest > 0 ? [...shown, `… and ${rest} more ${rest === 1 ? "warning" : "warnings"}.`] : shown;
+  }
+
+  /** The protocol wants progress to grow, so a step that does not is dropped. */
+  progress(progress: number, total?: number, message?: string): void {
+    if (!Number.isFinite(progress) || progress <= this.#lastProgress) return;
+    this.#lastProgress = progress;
+    this.#onProgress?.({ progress, ...(total !== undefined && { total }), ...(message && { message }) });
+  }
+
+  /** Takes a line such as `@progress 3/10 fitting`, and says whether it was one. */
+  takeProgressLine(line: string): boolean {
+    const match = /^@progress (\d+(?:\.\d+)?)(?:\/(\d+(?:\.\d+)?))?(?: +(.*))?$/.exec(line);
+    if (match) this.progress(Number(match[1]), match[2] ? Number(match[2]) : undefined, match[3]);
+    return match !== null;
+  }
+}
+
+function lastRepeat(messages: string[]): number {
+  return messages.findLastIndex((message, index) => messages.indexOf(message) < index);
+}
+
+function shorten(message: string): string {
+  if (message.length <= MAX_WARNING_LENGTH) return message;
+  return `${message.slice(0, MAX_WARNING_LENGTH).toWellFormed()}… (cut)`;
+}

@@ -1,0 +1,53 @@
+import { type CallToolResult, ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
+import { runBinding } from "../bindings/registry.js";
+import { type Caller, type Host, mayUse } from "../host.js";
+import type { JsonObject } from "../json.js";
+import type { ToolSpec } from "../spec.js";
+import { modifiedTime } from "./as-of.js";
+import type { Call } from "./call.js";
+import { withDeadline } from "./deadline.js";
+import { validateInput } from "./input.js";
+import { resolvePaths } from "./paths.js";
+import { queueOf } from "./queue.js";
+import { type ProgressListener, Report } from "./report.js";
+import { annotate, errorReply, structuredReply, textReply, validateOutput } from "./result.js";
+
+export interface CallRequest {
+  name: string;
+  arguments: JsonObject;
+  caller: Caller;
+  signal: AbortSignal;
+  onProgress?: ProgressListener;
+}
+
+/** The road of every call, from request to reply. */
+export async function callTool(host: Host, request: CallRequest): Promise<CallToolResult> {
+  const tool = admit(host, request);
+  const report = new Report(request.onProgress);
+  try {
+    const args = validateInput(tool, request.arguments);
+    const input = resolvePaths(tool, args, host.roots);
+    return await queueOf(host).run(tool, request.signal, (signal) =>
+      perform({ host, tool, input, report, signal }),
+    );
+  } catch (error) {
+    return errorReply(error, report);
+  }
+}
+
+/** The stretch of the road that starts when it is the call's turn. It throws where the call fails. */
+export async function perform(call: Call): Promise<CallToolResult> {
+  const fileTime = modifiedTime(call);
+  const output = await withDeadline(call, runBinding);
+  if (!("data" in output)) return textReply(call, output, fileTime);
+  const result = annotate(call, output.data, fileTime);
+  validateOutput(call, result);
+  return structuredReply(call, result);
+}
+
+// A hidden tool gets the same answer as one that does not exist.
+function admit(host: Host, { name, caller }: CallRequest): ToolSpec {
+  const tool = host.tools.get(name);
+  if (tool && mayUse(caller, tool)) return tool;
+  throw new ProtocolError(ProtocolErrorCode.InvalidParams, `Unknown tool: ${name.slice(0, 200)}`);
+}

@@ -1,0 +1,18 @@
+/** A call that failed for a reason its caller can act on. The message is the text of the reply. */
+export class ToolError extends Error {
+  override name = "ToolError";
+}
+
+/** The flags or the environment do not let the server start. Exit status 2. */
+export class UsageError extends Error {
+  override name = "UsageError";
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a system error, such as `ENOENT`. */
+export function codeOf(error: unknown): unknown {
+  return error instanceof Error && "code" in error ? error.code : undefined;
+}

@@ -1,0 +1,109 @@
+import { parse } from "csv-parse/sync";
+import type { Report } from "../call/report.js";
+import { messageOf, ToolError } from "../errors.js";
+import type { JsonObject } from "../json.js";
+import { itemOf, type ObjectSchema, propertyNamesOf, propertyOf, typesOf } from "../schema/schema.js";
+import { cellReader, usesDecimalComma } from "./cells.js";
+
+const SEPARATORS = [",", ";", "\t"];
+const SAMPLE_RECORDS = 20;
+
+/** Reads separated values as rows, each cell typed by the schema of its column. With none, it stays text. */
+export function readTable(text: string, separator: string, schema: ObjectSchema, report: Report): JsonObject {
+  const row = itemOf(propertyOf(schema, "rows", schema), schema);
+  const declared = propertyNamesOf(row, schema);
+  const delimiter = separatorInUse(text, separator, declared);
+  const all = readRecords(text, delimiter);
+  const headerAt = findHeader(all, declared);
+  for (const title of all.slice(0, headerAt).filter(hasContent))
+    report.warn(`Above the table's header: ${title.filter(Boolean).join(delimiter)}`);
+  const header = all[headerAt];
+  if (!header) return { rows: [] };
+
+  const records = dataRecords(all.slice(headerAt + 1), header.length);
+  const columns = nameColumns(header, records, declared).map((column) => ({
+    ...column,
+    types: typesOf(propertyOf(row, column.name, schema), schema),
+  }));
+  const decimalComma = delimiter === ";" && usesDecimalComma(records, columns);
+  const readers = columns.map((column) => ({ ...column, read: cellReader(column, decimalComma, report) }));
+  const rows = records.map((record, at) =>
+    Object.fromEntries(readers.map(({ name, index, read }) => [name, read(record[index] ?? "", at + 1)])),
+  );
+  return { rows };
+}
+
+function readRecords(text: string, delimiter: string, to?: number): string[][] {
+  const options = { delimiter, to, record_delimiter: ["\r\n", "\n", "\r"], relax_column_count: true };
+  try {
+    return parse(text, { ...options, relax_quotes: true });
+  } catch (error) {
+    // Programs that print tabs often leave quotes as they are.
+    if (delimiter === "\t") return parse(text, { ...options, quote: false });
+    if (to !== undefined) return [];
+    throw new ToolError(`The output is not a valid table: ${messageOf(error)}`);
+  }
+}
+
+/** The format's own separator, unless the header is one cell that another separator splits into columns. */
+function separatorInUse(text: string, expected: string, declared: string[]): string {
+  for (const separator of new Set([expected, ...SEPARATORS])) {
+    const sample = readRecords(text.slice(0, 65_536), separator, SAMPLE_RECORDS);
+    const header = sample[findHeader(sample, declared)] ?? [];
+    const isDeclared = header.some((cell) => declaredName(cell, declared) !== undefined);
+    if (declared.length > 0 ? isDeclared : header.length > 1) return separator;
+  }
+  return expected;
+}
+
+/** The first record with content; or a later one, where only that one names declared columns. */
+function findHeader(records: string[][], declared: string[]): number {
+  const matches = records
+    .slice(0, SAMPLE_RECORDS)
+    .map((record) => record.filter((cell) => declaredName(cell, declared) !== undefined).length);
+  const most = Math.max(0, ...matches);
+  const first = records.findIndex(hasContent);
+  if (first < 0) return records.length;
+  return most > 0 && matches[first] === 0 ? matches.indexOf(most) : first;
+}
+
+function declaredName(cell: string, declared: string[]): string | undefined {
+  if (declared.includes(cell)) return cell;
+  const matching = declared.filter((name) => name.toLowerCase() === cell.trim().toLowerCase());
+  return matching.length === 1 ? matching[0] : undefined;
+}
+
+function dataRecords(records: string[][], width: number): string[][] {
+  // With one column, an empty line between values is a missing value.
+  const kept =
+    width === 1 ? records.slice(0, records.findLastIndex(hasContent) + 1) : records.filter(hasContent);
+  const ragged = kept.findIndex((record) => record.length < width || hasContent(record.slice(width)));
+  if (ragged < 0) return kept;
+  throw new ToolError(
+    `Row ${ragged + 1} of the output has ${kept[ragged]?.length} cells, but its header has ${width}: ` +
+      `${JSON.stringify(kept[ragged]).slice(0, 200)}. Print the header first, and nothing but the table.`,
+  );
+}
+
+function nameColumns(
+  header: string[],
+  records: string[][],
+  declared: string[],
+): { name: string; index: number }[] {
+  const exact = new Set(header);
+  const unmatched = declared.filter((name) => !exact.has(name));
+  const columns = header
+    .map((cell, index) => ({ name: declaredName(cell, unmatched) ?? cell, index }))
+    .filter(({ name, index }) => name !== "" || records.some((record) => record[index]));
+  const seen = new Set<string>();
+  for (const { name } of columns) {
+    if (seen.has(name))
+      throw new ToolError(`The output has two columns named "${name}". Rename one of them.`);
+    seen.add(name);
+  }
+  return columns;
+}
+
+function hasContent(record: string[]): boolean {
+  return record.some((cell) => cell.trim() !== "");
+}

@@ -1,0 +1,49 @@
+import type { ContentBlock } from "@modelcontextprotocol/server";
+import type { HandlerReference } from "./spec.js";
+
+/** A tool written in TypeScript. It is the server's own trusted code, and runs in its process. */
+export type Handler<Input, Output, Root extends string = string> = (
+  input: Input,
+  context: HandlerContext<Root>,
+) => Output | Promise<Output>;
+
+export interface HandlerContext<Root extends string = string> {
+  /** Adds a warning to the result, or to the error if the call fails. */
+  warn(message: string): void;
+  /** Says when the data was current. */
+  asOf(time: string | Date): void;
+  progress(done: number, total?: number, message?: string): void;
+  /** Adds an image, audio, a resource or further text to the result. */
+  content(block: ContentBlock): void;
+  /** Runs a program with the tool's grants. Its stderr becomes warnings, and a failure a tool error. */
+  run(argv: readonly string[], options?: RunOptions): Promise<RunResult>;
+  /** The call's own empty folder. `attach` looks here, and it is removed after the call. */
+  scratch(): string;
+  /** Aborts when the call is cancelled or times out. */
+  signal: AbortSignal;
+  /** The absolute path of each root. */
+  roots: Readonly<Record<Root, string>>;
+  /** The folder of the manifest file that defines the tool. */
+  dir: string;
+  /** The tool's `env`, filled in. */
+  env: Readonly<Record<string, string>>;
+}
+
+export interface RunOptions {
+  stdin?: string;
+  cwd?: string;
+  /** Default: `[0]`. */
+  okExitCodes?: number[];
+}
+
+export interface RunResult {
+  stdout: string;
+  exitCode: number;
+}
+
+/** The functions that a spec refers to, by `handlerKey`. Their types are checked in the generated code. */
+export type Handlers = Readonly<Record<string, unknown>>;
+
+export function handlerKey(reference: HandlerReference): string {
+  return `${reference.module}#${reference.export}`;
+}

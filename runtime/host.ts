@@ -1,0 +1,118 @@
+import { resolve } from "node:path";
+import { messageOf, UsageError } from "./errors.js";
+import type { Handlers } from "./handler.js";
+import { mapValues, own } from "./json.js";
+import { expandHome, resolvePathSetting } from "./locations.js";
+import type { ServerOptions } from "./options.js";
+import type { ServerSpec, ToolSpec } from "./spec.js";
+import { suggest } from "./suggest.js";
+import { fillTemplate } from "./template.js";
+import { expandVariables } from "./variables.js";
+
+/** A spec with what JSON cannot hold. `serve` and generated code each make one and pass it on. */
+export interface ServerDefinition {
+  spec: ServerSpec;
+  /** The folder that the spec's locations start at. */
+  baseDir: string;
+  handlers: Handlers;
+}
+
+/** A server on this machine: the state that all its connections share. */
+export interface Host extends ServerDefinition {
+  options: ServerOptions;
+  /** The absolute path of each root. */
+  roots: Record<string, string>;
+  /** The tools that the flags let through, by name. */
+  tools: Map<string, ToolSpec>;
+  /** What must be done when the server closes. */
+  closers: (() => void | Promise<void>)[];
+}
+
+/** Who makes a request. */
+export interface Caller {
+  id: string;
+  scopes: readonly string[];
+}
+
+export function createHost(definition: ServerDefinition, options: ServerOptions): Host {
+  const { spec, baseDir } = definition;
+  const toolNames = spec.tools.map((tool) => tool.name);
+  requireKnown("--tools", "tool", options.tools ?? [], toolNames);
+  requireKnown(
+    "--allow-write",
+    "tool",
+    Array.isArray(options.allowWrite) ? options.allowWrite : [],
+    toolNames,
+  );
+  requireKnown("--root", "root", Object.keys(options.roots ?? {}), Object.keys(spec.roots));
+
+  const roots = mapValues(spec.roots, (setting, name) => {
+    const given = own(options.roots, name);
+    if (given !== undefined) return resolve(expandHome(given));
+    try {
+      return resolvePathSetting(baseDir, setting);
+    } catch (error) {
+      throw new UsageError(
+        `The root "${name}" has no folder. ${messageOf(error)} Or pass --root ${name}=DIR.`,
+      );
+    }
+  });
+  const tools = spec.tools.filter((tool) => closedGate(tool, options) === undefined);
+  for (const tool of tools) requireVariables(tool);
+  return {
+    ...definition,
+    baseDir: resolve(baseDir),
+    options,
+    roots,
+    tools: new Map(tools.map((tool) => [tool.name, tool])),
+    closers: [],
+  };
+}
+
+/** The flag that keeps a tool from being served, if one does. */
+export function closedGate(tool: ToolSpec, { tools, allowWrite }: ServerOptions): string | undefined {
+  if (tools && !tools.includes(tool.name)) return "--tools";
+  const mayWrite = Array.isArray(allowWrite) ? allowWrite.includes(tool.name) : allowWrite;
+  return tool.annotations.readOnlyHint || mayWrite ? undefined : "--allow-write";
+}
+
+export function mayUse(caller: Caller, { scopes }: { scopes: readonly string[] }): boolean {
+  return scopes.every((scope) => caller.scopes.includes(scope));
+}
+
+/** The person who started the server. */
+export function localCaller(host: Host): Caller {
+  return { id: "local", scopes: host.options.grant ?? [] };
+}
+
+/** Gives each server its own `create(host)`, made at first use, so that start-up pays for none of them. */
+export function perHost<T>(create: (host: Host) => T): (host: Host) => T {
+  const made = new WeakMap<Host, T>();
+  return (host) => {
+    const value = made.get(host) ?? create(host);
+    made.set(host, value);
+    return value;
+  };
+}
+
+export async function closeHost(host: Host): Promise<void> {
+  for (const close of host.closers.splice(0).reverse()) await close();
+}
+
+function requireKnown(flag: string, noun: string, given: string[], known: string[]): void {
+  const unknown = given.find((name) => !known.includes(name));
+  if (unknown !== undefined)
+    throw new UsageError(`${flag}: there is no ${noun} "${unknown}". ${suggest(unknown, known)}`);
+}
+
+// An unset variable stops the server at its start, not in the middle of someone's work.
+function requireVariables({ name, env, reads, binding }: ToolSpec): void {
+  const settings = [...Object.values(env), ...reads.map((read) => read.path)];
+  if (binding.kind === "command") settings.push(binding.program, binding.cwd);
+  try {
+    for (const setting of settings)
+      if (setting.includes("${")) fillTemplate(setting, () => "", expandVariables);
+  } catch (error) {
+    throw new UsageError(`The tool "${name}" cannot start. ${messageOf(error)}`);
+  }
+}

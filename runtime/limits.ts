@@ -1,0 +1,7 @@
+export const MAX_REQUEST_BYTES = 4 * 1024 * 1024;
+export const MAX_REQUEST_DEPTH = 64;
+export const MAX_WAITING_CALLS = 1024;
+/** Linux refuses a longer argument or environment entry. */
+export const MAX_ARGUMENT_BYTES = 128 * 1024 - 1;
+export const MAX_WARNINGS = 50;
+export const MAX_WARNING_LENGTH = 4000;

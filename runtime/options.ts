@@ -1,0 +1,11 @@
+/** How a server is run. Each option is one of the server flags. */
+export interface ServerOptions {
+  /** Serve the tools that are not read-only: all of them, or those named. */
+  allowWrite?: boolean | string[];
+  /** The scopes that the caller holds. */
+  grant?: string[];
+  /** Serve only these tools. */
+  tools?: string[];
+  /** Folders that replace the manifest's roots. */
+  roots?: Record<string, string>;
+}

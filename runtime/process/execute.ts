@@ -1,0 +1,54 @@
+import { basename } from "node:path";
+import type { Call, TextOutput } from "../call/call.js";
+import { outputTooLarge } from "../call/result.js";
+import { messageOf, ToolError } from "../errors.js";
+import type { Cell, Command } from "../sandbox/cell.js";
+import type { CommandBinding } from "../spec.js";
+import { Capture } from "./capture.js";
+import { StderrReader } from "./stderr.js";
+
+const STDOUT_TAIL_BYTES = 2000;
+
+export interface ExecuteRules extends Pick<CommandBinding, "stderr" | "okExitCodes"> {
+  /** Stop the program and fail as soon as stdout passes `maxOutput`. */
+  needsWholeStdout: boolean;
+}
+
+/** Runs a command to its end. Whatever is not a success throws, with the cause and the end of stderr. */
+export async function execute(
+  call: Call,
+  cell: Cell,
+  command: Command,
+  rules: ExecuteRules,
+): Promise<{ stdout: TextOutput; exitCode: number }> {
+  const { tool, signal, report } = call;
+  const stdout = new Capture(tool.maxOutputBytes);
+  const stderr = new StderrReader(report, rules.stderr);
+  const overflowed = (): boolean => rules.needsWholeStdout && stdout.totalBytes > tool.maxOutputBytes;
+
+  signal.throwIfAborted();
+  const running = await cell.start(command);
+  signal.addEventListener("abort", running.kill);
+  if (signal.aborted) running.kill();
+  running.stderr.on("data", (chunk: Buffer) => stderr.add(chunk));
+  running.stdout.on("data", (chunk: Buffer) => {
+    stdout.add(chunk);
+    if (overflowed()) running.kill();
+  });
+  running.stdin.end(command.stdin);
+  const exit = await running.ended.finally(() => signal.removeEventListener("abort", running.kill));
+
+  const stderrTail = stderr.end();
+  if (overflowed()) throw outputTooLarge(tool);
+  if (!signal.aborted && exit.code !== null && rules.okExitCodes.includes(exit.code))
+    return { stdout: stdout.output, exitCode: exit.code };
+
+  const how = exit.code === null ? `was ended by ${exit.signal}` : `failed with exit status ${exit.code}`;
+  const stdoutTail = stdout.output.bytes.subarray(-STDOUT_TAIL_BYTES).toString().trim();
+  const paragraphs = [
+    signal.aborted ? messageOf(signal.reason) : `${basename(command.program)} ${how}.`,
+    stderrTail ? `End of stderr:\n${stderrTail}` : stdoutTail && `End of stdout:\n${stdoutTail}`,
+    running.explain(stderrTail),
+  ];
+  throw new ToolError(paragraphs.filter(Boolean).join("\n\n"), { cause: signal.reason });
+}

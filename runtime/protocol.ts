@@ -1,0 +1,42 @@
+import { Server, type ServerContext, type Tool } from "@modelcontextprotocol/server";
+import type { ProgressListener } from "./call/report.js";
+import { type Caller, type Host, mayUse, perHost } from "./host.js";
+import { advertise } from "./schema/advertise.js";
+
+const listingOf = perHost((host): { scopes: string[]; listed: Tool }[] =>
+  [...host.tools.values()].map((tool) => ({ scopes: tool.scopes, listed: advertise(tool) })),
+);
+
+/** The SDK's server for one connection or request. It is cheap to make, since all state is the host's. */
+export function createProtocolServer(host: Host, caller: Caller): Server {
+  const { name, version, description, instructions } = host.spec;
+  const server = new Server({ name, version, description }, { capabilities: { tools: {} }, instructions });
+
+  server.setRequestHandler("tools/list", () => ({
+    tools: listingOf(host).flatMap((entry) => (mayUse(caller, entry) ? [entry.listed] : [])),
+  }));
+
+  server.setRequestHandler("tools/call", async ({ params }, context) => {
+    // The validator and the bindings stay off the way to the first `tools/list`.
+    const { callTool } = await import("./call/road.js");
+    return callTool(host, {
+      name: params.name,
+      arguments: params.arguments ?? {},
+      caller,
+      signal: context.mcpReq.signal,
+      onProgress: progressListener(context),
+    });
+  });
+  return server;
+}
+
+function progressListener({ mcpReq }: ServerContext): ProgressListener | undefined {
+  const progressToken = mcpReq._meta?.progressToken;
+  if (progressToken === undefined) return undefined;
+  return (progress) => {
+    // A client that has gone needs no progress, and its call is cancelled anyway.
+    mcpReq
+      .notify({ method: "notifications/progress", params: { progressToken, ...progress } })
+      .catch(() => {});
+  };
+}

@@ -1,0 +1,93 @@
+import type { ErrorObject } from "ajv";
+import { fieldName, isObject, own } from "../json.js";
+import { suggest } from "../suggest.js";
+import { propertyNamesOf } from "./schema.js";
+
+export type Side = "input" | "output";
+
+const MOST_SHOWN = 10;
+
+/** Turns Ajv's errors into sentences that name the field, what it holds and, for output, the mend. */
+export function explainErrors(errors: readonly ErrorObject[], value: unknown, side: Side): string[] {
+  const specific = errors.filter((error) => !isSummary(error));
+  const shown = specific.length > 0 ? specific : errors;
+  const lines = [...new Set(shown.slice(0, MOST_SHOWN).map((error) => explain(error, value, side)))];
+  return shown.length > MOST_SHOWN ? [...lines, `… and ${shown.length - MOST_SHOWN} more.`] : lines;
+}
+
+function isSummary({ keyword, params }: ErrorObject): boolean {
+  return keyword === "if" || keyword === "anyOf" || (keyword === "oneOf" && !params.passingSchemas);
+}
+
+function explain(error: ErrorObject, value: unknown, side: Side): string {
+  const { keyword, params, data } = error;
+  const path = pathOf(error.instancePath, value);
+  const name = (...more: string[]): string => describePlace([...path, ...more], side);
+  const inBranch = /\/(anyOf|oneOf)\/\d+\//.test(error.schemaPath) ? " (for one of the allowed forms)" : "";
+  const found = error.parentSchema?.writeOnly ? "" : `, but is ${describeValue(data)}`;
+  switch (keyword) {
+    case "required":
+      return `${name(params.missingProperty)} is missing${inBranch}.`;
+    case "additionalProperties":
+    case "unevaluatedProperties": {
+      const key = params.additionalProperty ?? params.unevaluatedProperty;
+      const known = propertyNamesOf(error.parentSchema, {});
+      const what = side === "input" ? "a known argument" : "in outputSchema";
+      return `${name(key)} is not ${what}${inBranch}. ${suggest(key, known)}`;
+    }
+    case "type": {
+      const types: string[] = [params.type].flat();
+      const mend = side === "output" ? typeMend(types, data) : "";
+      return `${name()} must be ${types.map(withArticle).join(" or ")}${inBranch}${found}.${mend}`;
+    }
+    case "enum":
+      return `${name()} must be one of ${params.allowedValues.map(show).join(", ")}${inBranch}${found}.`;
+    case "const":
+      return `${name()} must be ${show(params.allowedValue)}${inBranch}${found}.`;
+    default:
+      return `${name()} ${error.message}${inBranch}${typeof data === "object" ? "" : found}.`;
+  }
+}
+
+function typeMend(types: string[], data: unknown): string {
+  const allow = (type: string): string => `write type: [${[...types, type].join(", ")}] in outputSchema.`;
+  if (data === null) return ` If it can be missing, ${allow('"null"')}`;
+  if (typeof data === "string" && /^-?\d{16,}$/.test(data))
+    return ` An integer too large for a double keeps its digits as a string: ${allow("string")}`;
+  return "";
+}
+
+function pathOf(pointer: string, value: unknown): (string | number)[] {
+  let at = value;
+  return pointer
+    .split("/")
+    .slice(1)
+    .map((escaped) => {
+      const key = escaped.replaceAll("~1", "/").replaceAll("~0", "~");
+      const isIndex = Array.isArray(at);
+      at = Array.isArray(at) ? at[Number(key)] : isObject(at) ? own(at, key) : undefined;
+      return isIndex ? Number(key) : key;
+    });
+}
+
+function describePlace(path: (string | number)[], side: Side): string {
+  if (path.length === 0) return side === "input" ? "The arguments" : "The result";
+  const [first, row] = path;
+  const name = fieldName(path).slice(0, 200);
+  return first === "rows" && typeof row === "number" ? `${name} (row ${row + 1})` : name;
+}
+
+function describeValue(value: unknown): string {
+  if (Array.isArray(value)) return "an array";
+  if (isObject(value)) return "an object";
+  return value === null ? "null" : `the ${typeof value} ${show(value)}`;
+}
+
+function show(value: unknown): string {
+  const text = typeof value === "number" ? String(value) : JSON.stringify(value);
+  return text.length > 80 ? `${text.slice(0, 80).toWellFormed()}…` : text;
+}
+
+function withArticle(type: string): string {
+  return type === "null" ? type : `${/^[aeiou]/.test(type) ? "an" : "a"} ${type}`;
+}

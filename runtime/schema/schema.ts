@@ -1,0 +1,125 @@
+import { isObject, mapValues, own } from "../json.js";
+
+/** JSON Schema 2020-12. In a spec, the only `$ref`s left are recursive ones, to `#/$defs/NAME`. */
+export type Schema = ObjectSchema | boolean;
+
+export interface ObjectSchema {
+  type?: string | string[];
+  title?: string;
+  description?: string;
+  default?: unknown;
+  enum?: unknown[];
+  const?: unknown;
+  format?: string;
+  properties?: Record<string, Schema>;
+  patternProperties?: Record<string, Schema>;
+  additionalProperties?: Schema;
+  propertyNames?: Schema;
+  required?: string[];
+  maxProperties?: number;
+  dependentSchemas?: Record<string, Schema>;
+  items?: Schema;
+  prefixItems?: Schema[];
+  allOf?: Schema[];
+  anyOf?: Schema[];
+  oneOf?: Schema[];
+  if?: Schema;
+  then?: Schema;
+  else?: Schema;
+  $ref?: string;
+  $defs?: Record<string, Schema>;
+  "x-root"?: string;
+  "x-allow-dash"?: boolean;
+  [keyword: string]: unknown;
+}
+
+export const SCHEMA_KEYWORDS = new Set([
+  ...["additionalProperties", "unevaluatedProperties", "propertyNames", "items", "unevaluatedItems"],
+  ...["contains", "not", "if", "then", "else", "contentSchema"],
+]);
+export const SCHEMA_LIST_KEYWORDS = new Set(["allOf", "anyOf", "oneOf", "prefixItems"]);
+export const SCHEMA_MAP_KEYWORDS = new Set(["properties", "patternProperties", "dependentSchemas", "$defs"]);
+
+/** A copy with `change` applied to each direct subschema. Data under `default` or `enum` is no schema. */
+export function mapSubschemas(
+  schema: ObjectSchema,
+  change: (subschema: ObjectSchema, path: (string | number)[]) => Schema,
+): ObjectSchema {
+  const visit = (value: unknown, ...path: (string | number)[]): unknown =>
+    isObject(value) ? change(value, path) : value;
+  return mapValues(schema, (value, keyword) => {
+    if (SCHEMA_KEYWORDS.has(keyword)) return visit(value, keyword);
+    if (SCHEMA_LIST_KEYWORDS.has(keyword) && Array.isArray(value))
+      return value.map((item, index) => visit(item, keyword, index));
+    if (SCHEMA_MAP_KEYWORDS.has(keyword) && isObject(value))
+      return mapValues(value, (item, name) => visit(item, keyword, name));
+    return value;
+  });
+}
+
+/** The schema itself and all that may describe the same value: what it refers to, and its branches. */
+export function variantsOf(schema: Schema | undefined, root: ObjectSchema): ObjectSchema[] {
+  const found = new Set<ObjectSchema>();
+  const add = (variant: Schema | undefined): void => {
+    if (!isObject(variant) || found.has(variant)) return;
+    found.add(variant);
+    const { allOf = [], anyOf = [], oneOf = [] } = variant;
+    for (const next of [referenced(variant, root), ...allOf, ...anyOf, ...oneOf, variant.then, variant.else])
+      add(next);
+  };
+  add(schema);
+  return [...found];
+}
+
+export function referenced(schema: ObjectSchema, root: ObjectSchema): Schema | undefined {
+  return schema.$ref === undefined ? undefined : own(root.$defs, schema.$ref.slice("#/$defs/".length));
+}
+
+/** The JSON types that a schema names or implies. Empty where it says nothing. */
+export function typesOf(schema: Schema | undefined, root: ObjectSchema): Set<string> {
+  return new Set(
+    variantsOf(schema, root).flatMap(
+      (variant) => variant.type ?? (variant.enum ?? ("const" in variant ? [variant.const] : [])).map(typeOf),
+    ),
+  );
+}
+
+export function typeOf(value: unknown): string {
+  return value === null ? "null" : Array.isArray(value) ? "array" : typeof value;
+}
+
+export function propertyOf(schema: Schema | undefined, name: string, root: ObjectSchema): Schema | undefined {
+  const variants = variantsOf(schema, root);
+  const declared = variants.map((variant) => own(variant.properties, name)).filter(isDefined);
+  if (declared.length > 0) return either(declared);
+  return either(variants.flatMap((variant) => undeclaredProperty(variant, name)).filter(isObject));
+}
+
+/** The schemas for a property by `patternProperties`, or else by `additionalProperties`. */
+export function undeclaredProperty(schema: ObjectSchema, name: string): Schema[] {
+  const matching = Object.entries(schema.patternProperties ?? {})
+    .filter(([pattern]) => new RegExp(pattern, "u").test(name))
+    .map(([, subschema]) => subschema);
+  if (matching.length > 0 || own(schema.properties, name) !== undefined) return matching;
+  return schema.additionalProperties === undefined ? [] : [schema.additionalProperties];
+}
+
+export function propertyNamesOf(schema: Schema | undefined, root: ObjectSchema): string[] {
+  return [...new Set(variantsOf(schema, root).flatMap((variant) => Object.keys(variant.properties ?? {})))];
+}
+
+export function itemOf(schema: Schema | undefined, root: ObjectSchema, index?: number): Schema | undefined {
+  return either(
+    variantsOf(schema, root)
+      .map((variant) => (index === undefined ? undefined : variant.prefixItems?.[index]) ?? variant.items)
+      .filter(isDefined),
+  );
+}
+
+function either(schemas: Schema[]): Schema | undefined {
+  return schemas.length > 1 ? { anyOf: schemas } : schemas[0];
+}
+
+function isDefined(schema: Schema | undefined): schema is Schema {
+  return schema !== undefined;
+}

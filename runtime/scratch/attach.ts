@@ -1,0 +1,57 @@
+import { isUtf8 } from "node:buffer";
+import type { ContentBlock } from "@modelcontextprotocol/server";
+import type { Call } from "../call/call.js";
+import { messageOf } from "../errors.js";
+import { readInside } from "./read.js";
+import { isUntouched, type StagedFiles } from "./stage.js";
+
+/** The image types that hosts pass to a model. Any other file is an embedded resource. */
+const IMAGE_TYPES = new Set(["image/png", "image/jpeg", "image/gif", "image/webp"]);
+
+/** Adds the files that `patterns` match to the result. Together they may take `maxOutput`; a warning names the rest. */
+export async function attachFiles(
+  { tool, report }: Call,
+  scratch: string,
+  staged: StagedFiles = new Map(),
+  patterns: string[] = tool.attach,
+): Promise<void> {
+  if (patterns.length === 0) return;
+  const { glob } = await import("tinyglobby");
+  const matches = await glob(patterns, { cwd: scratch, followSymbolicLinks: false, onlyFiles: false });
+  const names = matches
+    .filter((name) => !name.endsWith("/") && !isUntouched(staged, scratch, name))
+    .sort(new Intl.Collator("en", { numeric: true }).compare);
+  let room = tool.maxOutputBytes - jsonSize(report.content);
+  for (const name of names) {
+    try {
+      const { bytes, totalBytes } = await readInside(scratch, name, Math.max(0, room));
+      const block = await contentBlock(name, bytes);
+      if (totalBytes > bytes.length || jsonSize(block) > room) {
+        report.caution(`${name} (${totalBytes} bytes) is not attached: it does not fit in maxOutput.`);
+        continue;
+      }
+      room -= jsonSize(block);
+      report.content.push(block);
+    } catch (error) {
+      report.caution(`Not attached: ${messageOf(error)}`);
+    }
+  }
+}
+
+async function contentBlock(name: string, bytes: Buffer): Promise<ContentBlock> {
+  const isText = isUtf8(bytes) && !bytes.includes(0);
+  const mimeType = await mimeTypeOf(name, isText);
+  if (IMAGE_TYPES.has(mimeType)) return { type: "image", mimeType, data: bytes.toString("base64") };
+  const uri = `attachment:///${name.split("/").map(encodeURIComponent).join("/")}`;
+  const body = isText ? { text: bytes.toString() } : { blob: bytes.toString("base64") };
+  return { type: "resource", resource: { uri, mimeType, ...body } };
+}
+
+export async function mimeTypeOf(name: string, isText: boolean): Promise<string> {
+  const { lookup } = await import("mrmime");
+  return lookup(name) ?? (isText ? "text/plain" : "application/octet-stream");
+}
+
+function jsonSize(value: unknown): number {
+  return Buffer.byteLength(JSON.stringify(value));
+}

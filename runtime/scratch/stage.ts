@@ -1,0 +1,45 @@
+import { lstatSync } from "node:fs";
+import { chmod, cp, stat } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import type { Call } from "../call/call.js";
+import { confine, isInside } from "../confine.js";
+import { ToolError } from "../errors.js";
+import { resolveLocation } from "../locations.js";
+
+/** The modification time of each staged copy, by its path. */
+export type StagedFiles = ReadonlyMap<string, number>;
+
+/** Copies the files that `patterns` match from the tool's folder into `scratch`, in the same layout. */
+export async function stageFiles(
+  { host, tool }: Call,
+  patterns: string[],
+  scratch: string,
+): Promise<StagedFiles> {
+  const staged = new Map<string, number>();
+  if (patterns.length === 0) return staged;
+  const { glob } = await import("tinyglobby");
+  const from = resolveLocation(host.baseDir, tool.dir);
+  const readable = [from, ...tool.roots.flatMap((root) => host.roots[root] ?? [])];
+  const ignore = patterns.filter((pattern) => pattern.startsWith("!")).map((pattern) => pattern.slice(1));
+  for (const pattern of patterns.filter((pattern) => !pattern.startsWith("!"))) {
+    const names = await glob(pattern, { cwd: from, ignore });
+    if (names.length === 0) throw new ToolError(`stage: no file matches ${pattern} in ${from}.`);
+    for (const name of names) {
+      const copy = join(scratch, name);
+      const source = readable.map((folder) => confine(folder, join(from, name))).find(Boolean);
+      if (source === undefined || !isInside(scratch, copy))
+        throw new ToolError(`stage: ${name} leads outside the manifest's folder and the tool's roots.`);
+      await cp(source, copy, { preserveTimestamps: true });
+      const { mode, mtimeMs } = await stat(copy);
+      await chmod(copy, mode | 0o200);
+      staged.set(copy, mtimeMs);
+    }
+  }
+  return staged;
+}
+
+/** Whether `name` is a staged copy that the tool has not written since. */
+export function isUntouched(staged: StagedFiles, scratch: string, name: string): boolean {
+  const path = resolve(scratch, name);
+  return staged.has(path) && staged.get(path) === lstatSync(path, { throwIfNoEntry: false })?.mtimeMs;
+}

@@ -1,0 +1,106 @@
+import type { ObjectSchema } from "./schema/schema.js";
+
+/** All that a server is, as JSON, with every default resolved. It holds no path of any machine. */
+export interface ServerSpec {
+  name: string;
+  version: string;
+  description?: string;
+  instructions?: string;
+  roots: Record<string, PathSetting>;
+  tools: ToolSpec[];
+}
+
+/** A `/`-separated path from the manifest's folder, or `toolcast:NAME/…` inside a shipped manifest. */
+export type Location = string;
+
+/** A path that may hold `${VAR}`. Where it is relative, it starts at `from`. */
+export interface PathSetting {
+  path: string;
+  from: Location;
+}
+
+export interface ToolSpec {
+  name: string;
+  title?: string;
+  description: string;
+  /** With `x-root` still in it. `advertise` gives what clients see. */
+  inputSchema: ObjectSchema;
+  /** What the binding returns, without the fields that every result gains. */
+  outputSchema?: ObjectSchema;
+  annotations: Annotations;
+  /** The folder of the file that defines the tool. */
+  dir: Location;
+  binding: Binding;
+  /** Null is no limit. */
+  timeoutMs: number | null;
+  maxOutputBytes: number;
+  concurrency?: number;
+  /** Values are templates, and may hold `${VAR}`. */
+  env: Record<string, string>;
+  /** Every root that the tool names, and so may read. */
+  roots: string[];
+  /** Further paths that it may read. */
+  reads: PathSetting[];
+  /** The roots that it may write. */
+  writes: string[];
+  network: boolean;
+  asOf: AsOfSpec;
+  attach: string[];
+  scopes: string[];
+}
+
+export interface Annotations {
+  title?: string;
+  readOnlyHint: boolean;
+  destructiveHint?: boolean;
+  idempotentHint?: boolean;
+  openWorldHint: boolean;
+}
+
+export interface AsOfSpec {
+  field: string;
+  /** The path input whose modification time serves where the tool reports none. */
+  file?: string;
+  required?: boolean;
+  staleAfterMs?: number;
+}
+
+export type Binding = CommandBinding | HandlerBinding;
+
+export interface CommandBinding {
+  kind: "command";
+  /** A template that holds no input. It may hold `${VAR}`. */
+  program: string;
+  args: ArgumentSpec[];
+  /** The inputs whose values may start an argument with `-`. */
+  allowDash: string[];
+  /** `json` for the whole input, or a template. */
+  stdin?: string;
+  output: OutputFormat;
+  outputFile?: string;
+  /** Which lines of stderr are warnings. */
+  stderr: "warn" | "ignore" | { warnOn: string };
+  okExitCodes: number[];
+  /** A template that may hold `${VAR}`; relative to the tool's `dir`. */
+  cwd: string;
+  stage: string[];
+}
+
+/** A template, a group that is left out or repeated as a whole, or a switch. */
+export type ArgumentSpec = string | ArgumentSpec[] | ArgumentSwitch;
+
+export interface ArgumentSwitch {
+  if: string;
+  args: ArgumentSpec[];
+}
+
+export type OutputFormat = "text" | "json" | "jsonl" | "csv" | "tsv";
+
+export interface HandlerBinding extends HandlerReference {
+  kind: "handler";
+}
+
+export interface HandlerReference {
+  module: Location;
+  export: string;
+}

@@ -1,0 +1,33 @@
+import { homedir } from "node:os";
+import { dirname } from "node:path";
+import { UsageError } from "./errors.js";
+
+// A default may hold one further variable: ${DATA:-${HOME}/data}. `$${` is a literal `${`.
+const VARIABLE = /\$\$\{|\$\{([A-Za-z_]\w*)(?::-((?:\$\{[^}]*\}|[^}])*))?\}/g;
+
+/** Replaces `${VAR}` and `${VAR:-default}` from the server's environment. */
+export function expandVariables(text: string): string {
+  return text.replace(VARIABLE, (_match, name: string | undefined, fallback: string | undefined) => {
+    if (name === undefined) return "${";
+    const value = name === "PWD" ? workingFolder() : process.env[name];
+    if (fallback !== undefined) return value || expandVariables(fallback);
+    if (value !== undefined) return value;
+    throw new UsageError(
+      name === "PWD"
+        ? `\${PWD} would be ${process.cwd()}, which is too much to open to a tool. Start the server in the project's folder.`
+        : `The environment variable ${name} is not set. Set it, or give a default: \${${name}:-value}.`,
+    );
+  });
+}
+
+/** Whether the start of `text` comes from the environment, and not from the manifest. */
+export function startsWithSetVariable(text: string): boolean {
+  const name = /^\$\{(\w+)/.exec(text)?.[1];
+  return name !== undefined && Boolean(process.env[name]);
+}
+
+// Desktop hosts start servers in / or the home folder, which nobody means to open by default.
+function workingFolder(): string | undefined {
+  const folder = process.cwd();
+  return folder === homedir() || folder === dirname(folder) ? undefined : folder;
+}
