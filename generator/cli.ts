@@ -1,0 +1,66 @@
+#!/usr/bin/env node
+import { Command, Option } from "commander";
+import manifest from "../package.json" with { type: "json" };
+import { addServerFlags, runCommandLine } from "../runtime/flags.js";
+import { CommandError, ManifestError } from "./diagnostic.js";
+
+// Each command's code is loaded when it runs, so that --help loads nothing heavy.
+
+const MANIFEST = "a file, a folder that holds toolcast.yaml, or toolcast:NAME";
+const examples = (...lines: string[]): string =>
+  `\nExamples:\n${lines.map((line) => `  toolcast ${line}`).join("\n")}`;
+
+const program = new Command("toolcast")
+  .description("Generate typed, sandboxed MCP servers from YAML tool manifests.")
+  .version(manifest.version)
+  .exitOverride()
+  .addHelpText("after", "\nExit status: 0 fine, 1 a finding or a tool error, 2 wrong usage.");
+
+program
+  .command("check")
+  .description("Show every error and lint of a manifest, with its place and a suggestion.")
+  .argument("[manifest...]", MANIFEST, ["."])
+  .addOption(new Option("--format <format>", "how to print them").choices(["text", "json"]).default("text"))
+  .option("--strict", "fail on warnings too")
+  .addHelpText("after", examples("check", "check study.yaml --format json"))
+  .action(async (references, flags) => (await import("./commands/check.js")).check(references, flags));
+
+addServerFlags(program.command("serve"))
+  .description("Run a manifest as an MCP server, with no files generated.")
+  .argument("[manifest]", MANIFEST, ".")
+  .addHelpText("after", examples("serve study.yaml --root data=/data/study-101", "serve toolcast:git"))
+  .action(async (reference, flags) => (await import("./commands/serve.js")).serveManifest(reference, flags));
+
+addServerFlags(
+  program
+    .command("call")
+    .option("--args <JSON>", "the arguments as a JSON object; key=value pairs go on top")
+    .option("--json", "print the MCP result")
+    .option("--save <DIR>", "write the result's images and files to DIR")
+    .option("--dry-run", "show what would run, and run nothing"),
+)
+  .description("Call one tool, and show its result with its warnings and as-of time.")
+  .argument("<manifest>", MANIFEST)
+  .argument("<tool>", "the tool's name")
+  .argument(
+    "[key=value...]",
+    "arguments, typed by the tool's schema; a.b=1 nests, and a repeated key makes a list",
+  )
+  .addHelpText(
+    "after",
+    examples("call . nca dataset=theoph.csv", "call toolcast:analytics analytics_query date_range.preset=7d"),
+  )
+  .action(async (reference, tool, pairs, flags) =>
+    (await import("./commands/call.js")).call(reference, tool, pairs, flags),
+  );
+
+try {
+  await runCommandLine(program, process.argv.slice(2));
+} catch (error) {
+  // A system error, such as a folder that cannot be written, names its cause and needs no stack trace.
+  if (error instanceof ManifestError) console.error(error.message);
+  else if (error instanceof CommandError || (error instanceof Error && "syscall" in error))
+    console.error(`error: ${error.message}`);
+  else throw error;
+  process.exitCode = 1;
+}

@@ -1,0 +1,92 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { CallToolResult } from "@modelcontextprotocol/server";
+import { callTool } from "../../runtime/call/road.js";
+import { ToolError, UsageError } from "../../runtime/errors.js";
+import { type ServerFlags, serverOptionsFrom } from "../../runtime/flags.js";
+import { closedGate, closeHost, createHost, type Host, localCaller, mayUse } from "../../runtime/host.js";
+import type { ToolSpec } from "../../runtime/spec.js";
+import { reserveStdout } from "../../runtime/stdio/transport.js";
+import { suggest } from "../../runtime/suggest.js";
+import { parseArguments } from "../call/arguments.js";
+import { describeDryRun } from "../call/dry-run.js";
+import { filesOf, showResult } from "../call/show.js";
+import { CommandError } from "../diagnostic.js";
+import { loadDefinition } from "../load.js";
+
+interface CallFlags extends ServerFlags {
+  args?: string;
+  json?: boolean;
+  save?: string;
+  dryRun?: boolean;
+}
+
+export async function call(
+  reference: string,
+  name: string,
+  pairs: string[],
+  flags: CallFlags,
+): Promise<void> {
+  const { args: json, json: asJson, save, dryRun, ...serverFlags } = flags;
+  const stdout = reserveStdout();
+  const host = createHost(await loadDefinition(reference), serverOptionsFrom(serverFlags));
+  try {
+    const tool = findTool(host, name);
+    const args = parseArguments(pairs, json, tool.inputSchema);
+    if (dryRun) {
+      stdout.write(`${await describeDryRun(host, tool, args)}\n`);
+      return;
+    }
+    const result = await callTool(host, {
+      name,
+      arguments: args,
+      caller: localCaller(host),
+      signal: untilInterrupted(),
+      onProgress: process.stderr.isTTY ? showProgress : undefined,
+    });
+    if (save !== undefined) saveFiles(result, save);
+    if (result.isError) process.exitCode = 1;
+    if (asJson) stdout.write(`${JSON.stringify(result, null, 2)}\n`);
+    else (result.isError ? process.stderr : stdout).write(`${showResult(result, tool, save)}\n`);
+  } catch (error) {
+    throw error instanceof ToolError ? new CommandError(error.message) : error;
+  } finally {
+    await closeHost(host);
+  }
+}
+
+// Unlike a client, the person at the terminal may know why a tool is hidden.
+function findTool(host: Host, name: string): ToolSpec {
+  const tool = host.tools.get(name) ?? host.spec.tools.find((candidate) => candidate.name === name);
+  if (!tool) throw new UsageError(`There is no tool "${name}". ${suggest(name, [...host.tools.keys()])}`);
+  const gate = closedGate(tool, host.options);
+  if (gate) throw new UsageError(`The tool "${name}" is not served. Allow it with ${gate}=${name}.`);
+  if (!mayUse(localCaller(host), tool))
+    throw new UsageError(`The tool "${name}" needs --grant ${tool.scopes.join(",")}.`);
+  return tool;
+}
+
+function untilInterrupted(): AbortSignal {
+  const controller = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => controller.abort());
+  return controller.signal;
+}
+
+function showProgress({
+  progress,
+  total,
+  message,
+}: {
+  progress: number;
+  total?: number;
+  message?: string;
+}): void {
+  console.error(`[${progress}${total === undefined ? "" : `/${total}`}] ${message ?? ""}`);
+}
+
+function saveFiles(result: CallToolResult, folder: string): void {
+  for (const { name, bytes } of filesOf(result)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), bytes);
+  }
+}

@@ -1,0 +1,129 @@
+import type { Place } from "../source.js";
+
+/** An entry of argv, with the inputs that it inserts. */
+export interface Word {
+  text: string;
+  place: Place;
+  inputs: string[];
+}
+
+interface Interpreter {
+  name: RegExp;
+  /** The option whose value is code. */
+  codeOption: RegExp;
+  /** The options whose value is the next word, which is then not the script. */
+  valueOption?: RegExp;
+  /** Without the code option, the first plain word is code, and not a script file. */
+  firstWordIsCode?: boolean;
+}
+
+const INTERPRETERS: Interpreter[] = [
+  {
+    name: /^(ba|da|a|z|k|mk|c|tc|fi)?sh$/,
+    codeOption: /^(-[a-zA-Z]*c[a-zA-Z]*|--command)$/,
+    valueOption: /^[-+][a-z]*[oO]$/,
+  },
+  { name: /^(R|Rscript|r)$/, codeOption: /^-e$/ },
+  { name: /^(python|pypy)[\d.]*$/, codeOption: /^-[a-zA-Z]*c$/, valueOption: /^-[WX]$/ },
+  {
+    name: /^(node|nodejs|bun|deno|tsx)$/,
+    codeOption: /^(-p?e|-p|--eval|--print|eval)$/,
+    valueOption: /^(-r|--require|--import|--input-type)$/,
+  },
+  {
+    name: /^(perl|ruby|julia|lua|luajit|osascript)[\d.]*$/,
+    codeOption: /^(-[a-zA-Z\d]*[eE]|--eval|--print)$/,
+    valueOption: /^-[Irt]$/,
+  },
+  { name: /^php[\d.]*$/, codeOption: /^-[rBRE]$/, valueOption: /^-d$/ },
+  { name: /^(octave|octave-cli|matlab)$/, codeOption: /^(--eval|-r|-batch)$/ },
+  {
+    name: /^(pwsh|powershell|cmd)$/i,
+    codeOption: /^(-c|-command|\/c|\/k)$/i,
+    valueOption: /^-executionpolicy$/i,
+  },
+  {
+    name: /^([gmn]?awk|g?sed)$/,
+    codeOption: /^(-e|--expression|--source)$/,
+    valueOption: /^-[vF]$/,
+    firstWordIsCode: true,
+  },
+];
+
+/** Programs that run the program named after their own options. */
+const WRAPPER = /^(env|nice|nohup|timeout|time|stdbuf|xargs|sudo|exec|command|busybox|xvfb-run|setsid)$/;
+const LAUNCHER = /^(conda|mamba|micromamba|uv|pixi|poetry|npx|docker|podman|apptainer|singularity|srun)$/;
+const QUERY_PROGRAM = /^(jq|yq|sqlite3|duckdb|psql|mysql)$/;
+
+const MEND = "Pass it as a further argument, or through env, and read it from there in the code.";
+
+/** Reports each input that a program would read as code, or run as a program. */
+export function checkForCode(words: Word[], stdin: Word | undefined): void {
+  const [first, ...rest] = words;
+  if (!first) return;
+  const program = programName(first.text);
+  const interpreter = INTERPRETERS.find(({ name }) => name.test(program));
+  if (interpreter) for (const word of codeWords(interpreter, rest, stdin)) reportInput(word, program);
+  else if (program === "ssh") for (const word of rest.slice(1)) reportInput(word, "the remote shell");
+  else if (QUERY_PROGRAM.test(program)) for (const word of rest) lintQuery(word, program);
+  else if (LAUNCHER.test(program)) {
+    const start = rest.findIndex((word) =>
+      INTERPRETERS.some(({ name }) => name.test(programName(word.text))),
+    );
+    if (start >= 0) checkForCode(rest.slice(start), stdin);
+  } else if (WRAPPER.test(program)) {
+    const start = rest.findIndex(
+      (word, index) => !/^(-|\d|\w+=)/.test(word.text) && !(program === "timeout" && index === 0),
+    );
+    const wrapped = rest[start];
+    if (wrapped?.inputs.length)
+      wrapped.place.error(
+        `An input cannot name the program that ${program} runs.`,
+        "Write one tool for each program.",
+      );
+    else if (wrapped) checkForCode(rest.slice(start), stdin);
+  }
+}
+
+function codeWords(
+  { codeOption, valueOption, firstWordIsCode }: Interpreter,
+  words: Word[],
+  stdin?: Word,
+): Word[] {
+  const code: Word[] = [];
+  let expects: "code" | "value" | undefined;
+  for (const word of words) {
+    const { text } = word;
+    if (expects === "value") expects = undefined;
+    else if (codeOption.test(text)) expects = "code";
+    else if (valueOption?.test(text) && !expects) expects = "value";
+    else if (expects === "code" && !/^(-[a-zA-Z]+|--)$/.test(text)) {
+      code.push(word);
+      expects = undefined;
+    } else if (/^-(f|m|-file(=.*)?|-args)$/.test(text)) return code;
+    else if (text.startsWith("-")) {
+      // As in --eval=CODE and -cCODE.
+      if (codeOption.test(text.split("=")[0] ?? "") || codeOption.test(text.slice(0, 2))) code.push(word);
+      else if ((text === "-" || text === "-s") && code.length === 0) break;
+    } else return firstWordIsCode && code.length === 0 ? [word] : code;
+  }
+  return code.length === 0 && stdin ? [stdin] : code;
+}
+
+function reportInput({ inputs, place }: Word, program: string): void {
+  if (inputs[0]) place.error(`The input "${inputs[0]}" would be run as code by ${program}.`, MEND);
+}
+
+// A whole query as an input is the tool's purpose. A value pasted into one can change the query.
+function lintQuery({ text, inputs, place }: Word, program: string): void {
+  if (inputs[0] && /[\s'"(]/.test(text))
+    place.warn(
+      `The input "${inputs[0]}" is pasted into a query, where ${program} reads it as code.`,
+      "Bind it as a parameter, such as jq's --arg, or limit it with an enum or a pattern.",
+    );
+}
+
+function programName(text: string): string {
+  const path = text.replace(/\$\{\w+:-([^}]*)\}/g, "$1");
+  return (path.split(/[/\\]/).pop() ?? "").replace(/\.exe$/i, "");
+}

@@ -1,0 +1,195 @@
+import { posix } from "node:path";
+import { isObject } from "../../../runtime/json.js";
+import { type ObjectSchema, propertyOf, typesOf } from "../../../runtime/schema/schema.js";
+import type { ArgumentSpec, CommandBinding, OutputFormat } from "../../../runtime/spec.js";
+import { parseTemplate } from "../../../runtime/template.js";
+import { describe, type Fields, type Located, readFields, readValue } from "../fields.js";
+import type { Inputs } from "../inputs.js";
+import type { Place } from "../source.js";
+import type { BindingContext } from "./binding.js";
+import { checkForCode, type Word } from "./code.js";
+import { argvShape, commandShape, type WrittenArgument } from "./command-shape.js";
+
+type CommandFields = Fields<typeof commandShape._output>;
+
+export function readCommand(
+  { value, place }: Located<unknown>,
+  context: BindingContext,
+): CommandBinding | undefined {
+  const { inputs, outputSchema } = context;
+  const command = readCommandFields(value, place);
+  if (!command.argv) return undefined;
+  const words: Word[] = [];
+  const [program, ...args] = readArguments(command.argv.value, command.argv.place, inputs, words);
+  if (typeof program !== "string" || !checkProgram(program, words[0], command.argv.place.at(0))) {
+    if (typeof program !== "string")
+      command.argv.place.at(0).error("argv must start with the program's name.");
+    return undefined;
+  }
+  checkPositions(args, command.argv.place, inputs, [], 1);
+
+  const { stdin, cwd, stage } = command;
+  if (stdin?.value === "json" || stdin === null) inputs.useAll();
+  const stdinWord = stdin
+    ? { text: stdin.value, place: stdin.place, inputs: inputs.useTemplate(stdin.value, stdin.place) }
+    : undefined;
+  checkForCode(words, stdinWord);
+  if (cwd) checkWorkingFolder(cwd, inputs);
+  if (stage) checkStage(stage, cwd);
+  if (cwd !== null) inputs.reportUnused(place);
+
+  const output = command.output?.value ?? (outputSchema ? "json" : "text");
+  if (outputSchema && command.output) checkOutput(output, outputSchema, command.output.place);
+  const mayStartWithDash = (name: string): boolean => inputs.factsOf(name)?.mayStartWithDash ?? false;
+  return {
+    kind: "command",
+    program,
+    args,
+    allowDash: [...new Set(words.flatMap((word) => word.inputs))].filter(mayStartWithDash),
+    ...(stdin && { stdin: stdin.value }),
+    output,
+    ...(command.outputFile && { outputFile: readOutputFile(command.outputFile) }),
+    stderr: command.stderr?.value ?? "warn",
+    okExitCodes: command.okExitCodes?.value ?? [0],
+    cwd: cwd?.value ?? (stage ? "{{@scratch}}" : "."),
+    stage: stage?.value ?? [],
+  };
+}
+
+function readCommandFields(value: unknown, place: Place): CommandFields {
+  if (Array.isArray(value)) return { argv: readValue(argvShape, value, place) };
+  if (isObject(value)) return readFields(commandShape, value, place, "The command");
+  const entries = typeof value === "string" ? value.trim().split(/\s+/) : ["program", "argument"];
+  place.error(
+    `"command" must be a list, since no shell splits it, but is ${describe(value)}.`,
+    `Write one entry for each argument: [${entries.map((entry) => JSON.stringify(entry)).join(", ")}].`,
+  );
+  return {};
+}
+
+/** Also collects each entry, at any depth, into `words`. */
+function readArguments(
+  written: WrittenArgument[],
+  place: Place,
+  inputs: Inputs,
+  words: Word[],
+): ArgumentSpec[] {
+  return written.map((entry, index) => {
+    const here = place.at(index);
+    if (Array.isArray(entry)) return readArguments(entry, here, inputs, words);
+    if (typeof entry === "object" && entry !== null) {
+      inputs.useInput(entry.if, here.at("if"));
+      return { if: entry.if, args: readArguments(entry.then, here.at("then"), inputs, words) };
+    }
+    const text = here.text(entry);
+    if (entry === null && text === "")
+      here.error("This entry is empty.", 'Write "" for an empty argument, or "-" for a dash.');
+    if (/^(\||>>?|<|2>(&1)?|&&)$/.test(text))
+      here.warn(
+        `No shell runs this command, so ${text} is a plain argument.`,
+        "Put a pipeline in a script, and run that.",
+      );
+    words.push({ text, place: here, inputs: inputs.useTemplate(text, here) });
+    return text;
+  });
+}
+
+function checkProgram(program: string, word: Word | undefined, place: Place): boolean {
+  if (word?.inputs.length || program.includes("@scratch")) {
+    place.error("An input cannot be part of the program's name.", "Write one tool for each program.");
+    return false;
+  }
+  if (program.trim() === "")
+    place.error("The program's name is empty.", "Start argv with the program to run.");
+  if (/^[\w.-]+ /.test(program))
+    place.error(
+      `"${program}" would be taken as one program's name.`,
+      "Make each argument an entry of its own.",
+    );
+  return true;
+}
+
+/** Leaving out a whole entry would put the next argument in its place. */
+function checkPositions(
+  args: ArgumentSpec[],
+  place: Place,
+  inputs: Inputs,
+  present: string[],
+  first = 0,
+): void {
+  args.forEach((entry, index) => {
+    const here = place.at(first + index);
+    if (Array.isArray(entry)) return;
+    if (typeof entry === "object") {
+      checkPositions(entry.args, here.at("then"), inputs, [...present, entry.if]);
+      return;
+    }
+    const parts = parseTemplate(entry);
+    const name = parts.length === 1 && parts[0] && "name" in parts[0] ? parts[0].name : undefined;
+    if (name === undefined || present.includes(name) || !inputs.factsOf(name)?.mayBeAbsent) return;
+    const before = args[index - 1];
+    const option = typeof before === "string" && /^--?\w[^=]*$/.test(before) ? before : undefined;
+    const group = `a group that is left out as a whole: [${option ? `${option}, ` : ""}"{{${name}}}"]`;
+    if (index < args.length - 1)
+      here.error(
+        `"${name}" may be absent, and then the arguments after it would shift.`,
+        `Make it required, give it a default, or put it in ${group}.`,
+      );
+    else if (option)
+      here.warn(
+        `"${name}" may be absent, and then ${option} stands alone.`,
+        `If it is that option's value, use ${group}.`,
+      );
+  });
+}
+
+function checkWorkingFolder({ value, place }: Located<string>, inputs: Inputs): void {
+  for (const name of inputs.useTemplate(value, place))
+    if (inputs.factsOf(name)?.isPath === false)
+      place.error(
+        `"${name}" could name any folder.`,
+        "Give the input an x-root, so that it stays inside one.",
+      );
+}
+
+function checkStage({ value, place }: Located<string[]>, cwd: Located<string> | null | undefined): void {
+  if (cwd && !cwd.value.startsWith("{{@scratch}}"))
+    cwd.place.error(
+      "With stage, the command works in its scratch folder.",
+      "Remove cwd, or start it with {{@scratch}}.",
+    );
+  value.forEach((pattern, index) => {
+    if (leavesFolder(pattern) || pattern.includes("{{"))
+      place
+        .at(index)
+        .error("stage takes fixed patterns inside this file's folder.", "Pass other files as path inputs.");
+  });
+}
+
+function readOutputFile({ value, place }: Located<string>): string {
+  const name = value.replace(/^\{\{@scratch\}\}\//, "");
+  if (leavesFolder(name) || name.includes("{{"))
+    place.error(
+      "outputFile must be a fixed name under the scratch folder.",
+      "Write it as in outputFile: result.csv.",
+    );
+  return name;
+}
+
+export function leavesFolder(path: string): boolean {
+  return posix.isAbsolute(path) || posix.normalize(path).split("/")[0] === "..";
+}
+
+function checkOutput(format: OutputFormat, schema: ObjectSchema, place: Place): void {
+  if (format === "text")
+    place.error("Text output cannot fit an outputSchema.", "Choose another format, or remove the schema.");
+  else if (
+    format !== "json" &&
+    schema.properties &&
+    !typesOf(propertyOf(schema, "rows", schema), schema).has("array")
+  )
+    place.error(
+      `${format} output gives { rows: […] }, but outputSchema has no such list.`,
+      "Describe the columns under properties: { rows: { type: array, items: { type: object, properties: … } } }.",
+    );
+}

@@ -1,0 +1,138 @@
+import { dirname } from "node:path";
+import { globSync, isDynamicPattern } from "tinyglobby";
+import { messageOf } from "../../runtime/errors.js";
+import { isObject } from "../../runtime/json.js";
+import { SHIPPED_PREFIX } from "../../runtime/locations.js";
+import type { PathSetting } from "../../runtime/spec.js";
+import { formatPosition } from "../diagnostic.js";
+import { type Fields, type Located, readFields } from "./fields.js";
+import { findManifest } from "./reference.js";
+import type { SettingLayers } from "./settings.js";
+import {
+  includedOutlineShape,
+  includeOutlineShape,
+  outlineShape,
+  type Settings,
+  settingsShape,
+  type ToolOutline,
+  toolOutlineShape,
+} from "./shape.js";
+import type { Place, Source, Sources } from "./source.js";
+
+export type Outline = Fields<typeof includedOutlineShape._output>;
+
+export interface WrittenTool extends Omit<SettingLayers, "own"> {
+  tool: Fields<ToolOutline>;
+  place: Place;
+}
+
+/** What a manifest and all that it includes say, before any of it is resolved. */
+export interface Gathered {
+  /** The manifest's own outline first, then those of the included files. */
+  outlines: Outline[];
+  roots: Map<string, Located<PathSetting>>;
+  tools: WrittenTool[];
+}
+
+export function gather(top: Source, sources: Sources): Gathered {
+  const outlines: Outline[] = [];
+  const tools: WrittenTool[] = [];
+  const seen = new Set<Source>([top]);
+
+  /** Gives the roots of the file and its includes. Those of the including file win. */
+  function visit(
+    source: Source,
+    inherited: Omit<SettingLayers, "own">,
+    decided: string[],
+  ): Gathered["roots"] {
+    const outline = readOutline(source, source === top);
+    outlines.push(outline);
+    const roots = rootsOf(outline);
+    const settled = [...decided, ...roots.keys()];
+    const defaults = [...inherited.defaults, readSettings(outline.defaults, '"defaults"')];
+
+    for (const [index, value] of outline.tools?.value.entries() ?? []) {
+      const place = outline.tools?.place.at(index) ?? source.root;
+      const tool = readFields(toolOutlineShape, value, place, "The tool");
+      if (isObject(value)) tools.push({ tool, place, defaults, overrides: inherited.overrides });
+    }
+    for (const { from, set } of includesOf(outline))
+      for (const included of openIncluded(from, sources)) {
+        // A pattern may match the manifest itself, and two files may include the same third.
+        if (seen.has(included)) continue;
+        seen.add(included);
+        for (const [name, root] of visit(
+          included,
+          { defaults, overrides: [set, ...inherited.overrides] },
+          settled,
+        )) {
+          const earlier = roots.get(name);
+          if (!earlier) roots.set(name, root);
+          else if (!settled.includes(name) && JSON.stringify(earlier.value) !== JSON.stringify(root.value))
+            root.place.error(
+              `The root "${name}" is also defined at ${formatPosition(earlier.place.position)}.`,
+              "Define it in the including manifest, whose roots win.",
+            );
+        }
+      }
+    return roots;
+  }
+
+  return { outlines, tools, roots: visit(top, { defaults: [], overrides: [] }, []) };
+}
+
+function readOutline({ tree, root }: Source, isTop: boolean): Outline {
+  if (!tree) return {};
+  const { value } = tree;
+  if (!isTop && Array.isArray(value)) return { tools: { value, place: root } };
+  // Keys that start with x- are a place to keep anchors and shared schemas.
+  const known = isObject(value)
+    ? Object.fromEntries(Object.entries(value).filter(([key]) => !key.startsWith("x-")))
+    : value;
+  if (isTop) return readFields(outlineShape, known, root, "The manifest");
+  return readFields(includedOutlineShape, known, root, "An included file");
+}
+
+function rootsOf({ roots }: Outline): Gathered["roots"] {
+  if (!roots) return new Map();
+  const from = roots.place.source.location;
+  return new Map(
+    Object.entries(roots.value).map(([name, path]) => [
+      name,
+      { value: { path, from }, place: roots.place.at(name) },
+    ]),
+  );
+}
+
+function readSettings(written: Located<unknown> | null | undefined, what: string): Fields<Settings> {
+  return written ? readFields(settingsShape, written.value, written.place, what) : {};
+}
+
+function includesOf({ include }: Outline): { from: Located<string>; set: Fields<Settings> }[] {
+  if (!include) return [];
+  return include.value.flatMap((value, index) => {
+    const place = include.place.at(index);
+    if (typeof value === "string") return [{ from: { value, place }, set: {} }];
+    const { from, set } = readFields(includeOutlineShape, value, place, "The include");
+    return from ? [{ from, set: readSettings(set, '"set"') }] : [];
+  });
+}
+
+function openIncluded({ value, place }: Located<string>, sources: Sources): Source[] {
+  const { source } = place;
+  if (isDynamicPattern(value)) {
+    const paths = globSync(value, { cwd: dirname(source.file) }).sort();
+    if (paths.length === 0)
+      place.error(`No file matches ${value}.`, "A pattern starts at the folder of this file.");
+    return paths.flatMap((path) => sources.openFrom(place, path) ?? []);
+  }
+  try {
+    const isShipped = value.startsWith(SHIPPED_PREFIX);
+    const { file, location } = findManifest(isShipped ? value : source.resolve(value));
+    return [sources.open(file, isShipped ? location : source.locate(dirname(file)))];
+  } catch (error) {
+    if (value.startsWith(SHIPPED_PREFIX)) place.error(messageOf(error));
+    else place.error(`There is no manifest ${value}.`, "A relative path starts at the folder of this file.");
+    return [];
+  }
+}

@@ -1,0 +1,126 @@
+import { own } from "../../runtime/json.js";
+import {
+  itemOf,
+  type ObjectSchema,
+  propertyNamesOf,
+  propertyOf,
+  type Schema,
+  typesOf,
+  variantsOf,
+} from "../../runtime/schema/schema.js";
+import { suggest } from "../../runtime/suggest.js";
+import { placeholdersOf } from "../../runtime/template.js";
+import { type InputSchema, suggestRoot } from "./schema/tool-schemas.js";
+import type { Place } from "./source.js";
+
+/** What is known about the value behind `{{name}}`. */
+export interface InputFacts {
+  mayBeAbsent: boolean;
+  /** Its values come from the manifest, or the manifest allows a dash. */
+  mayStartWithDash: boolean;
+  isPath: boolean;
+}
+
+/** The inputs and roots that a tool's templates can name, and those that they do name. */
+export class Inputs {
+  readonly usedRoots: Set<string>;
+  readonly #used = new Set<string>();
+  /** Undefined where the schema could not be read, so that nothing can be said against a name. */
+  readonly #input: InputSchema | undefined;
+  readonly #rootNames: string[];
+
+  constructor(input: InputSchema | undefined, rootNames: string[]) {
+    this.#input = input;
+    this.#rootNames = rootNames;
+    this.usedRoots = new Set(input?.roots);
+  }
+
+  /** Checks each name in a template, and gives those that are inputs. */
+  useTemplate(template: string, place: Place): string[] {
+    const names = placeholdersOf(template);
+    for (const name of names) {
+      if (name.startsWith("@root.")) this.useRoot(name.slice("@root.".length), place);
+      else if (!name.startsWith("@")) this.useInput(name, place);
+      else if (name !== "@dir" && name !== "@scratch")
+        place.error(`Unknown placeholder {{${name}}}.`, suggest(name, ["@dir", "@scratch", "@root.NAME"]));
+    }
+    return names.filter((name) => !name.startsWith("@"));
+  }
+
+  useRoot(name: string, place: Place): void {
+    if (this.#rootNames.includes(name)) this.usedRoots.add(name);
+    else place.error(`There is no root "${name}".`, suggestRoot(name, this.#rootNames));
+  }
+
+  useInput(name: string, place: Place): void {
+    this.#used.add(name).add(name.split(".")[0] ?? name);
+    if (!this.#input || this.factsOf(name)) return;
+    const known = this.names.length > 0 ? suggest(name, this.names) : "Declare it in inputSchema.";
+    place.error(`There is no input "${name}".`, `${known} For the text {{, write \\{{.`);
+  }
+
+  useAll(): void {
+    for (const name of this.names) this.#used.add(name);
+  }
+
+  get areKnown(): boolean {
+    return this.#input !== undefined;
+  }
+
+  get names(): string[] {
+    return this.#input ? propertyNamesOf(this.#input.schema, this.#input.schema) : [];
+  }
+
+  /** An input that goes nowhere would let a caller believe that it had an effect. */
+  reportUnused(fallback: Place): void {
+    for (const name of this.names.filter((name) => !this.#used.has(name))) {
+      const property = own(this.#input?.schema.properties, name);
+      const place = (typeof property === "object" && this.#input?.places.get(property)) || fallback;
+      place.errorAtKey(
+        `The command never uses the input "${name}".`,
+        `Add "{{${name}}}" to argv or env, pass all inputs with stdin: json, or remove it.`,
+      );
+    }
+  }
+
+  factsOf(name: string): InputFacts | undefined {
+    const root = this.#input?.schema;
+    if (!root) return undefined;
+    let schema: Schema | undefined = root;
+    let mayBeAbsent = false;
+    for (const step of own(root.properties, name) === undefined ? name.split(".") : [name]) {
+      const parent: Schema | undefined = innermost(schema, root);
+      schema = propertyOf(parent, step, root);
+      if (schema === undefined) return undefined;
+      const hasDefault = typeof schema === "object" && schema.default !== undefined;
+      mayBeAbsent ||= !(hasDefault || isRequired(step, parent)) || typesOf(schema, root).has("null");
+    }
+    const item = innermost(schema, root);
+    return {
+      mayBeAbsent,
+      mayStartWithDash: allowsDash(item) || (typeof schema === "object" && schema["x-allow-dash"] === true),
+      isPath: variantsOf(item, root).some((variant) => variant["x-root"] !== undefined),
+    };
+  }
+}
+
+function innermost(schema: Schema | undefined, root: ObjectSchema): Schema | undefined {
+  const types = typesOf(schema, root);
+  // A value that may be one string or a list of them must be judged as both.
+  const item = itemOf(schema, root);
+  if (!types.has("array") || item === undefined) return schema;
+  return types.has("string") && schema !== undefined ? { anyOf: [schema, item] } : item;
+}
+
+function isRequired(name: string, parent: Schema | undefined): boolean {
+  if (typeof parent !== "object") return false;
+  return [parent, ...(parent.allOf ?? [])].some(
+    (part) => typeof part === "object" && part.required?.includes(name),
+  );
+}
+
+function allowsDash(schema: Schema | undefined): boolean {
+  if (typeof schema !== "object") return false;
+  if (schema["x-allow-dash"] || schema.enum || "const" in schema || schema.type === "null") return true;
+  return schema.allOf?.some(allowsDash) || (schema.anyOf ?? schema.oneOf)?.every(allowsDash) || false;
+}

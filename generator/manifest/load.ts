@@ -1,0 +1,109 @@
+import { dirname } from "node:path";
+import type { HandlerReference, Location, PathSetting, ServerSpec } from "../../runtime/spec.js";
+import { type Diagnostic, formatPosition, hasErrors } from "../diagnostic.js";
+import type { Located } from "./fields.js";
+import { gather, type WrittenTool } from "./gather.js";
+import { findManifest } from "./reference.js";
+import type { ToolTest } from "./shape.js";
+import { type Place, Sources } from "./source.js";
+import { readTool } from "./tool.js";
+
+export interface Manifest {
+  spec: ServerSpec;
+  /** The absolute path of the manifest. */
+  file: string;
+  /** Its folder, where the spec's locations start. */
+  baseDir: string;
+  /** Its folder as the spec names it: `.`, or `toolcast:NAME`. */
+  location: Location;
+  /** The patterns under `files`. */
+  files: PathSetting[];
+  handlers: Located<HandlerReference>[];
+  tests: { tool: string; test: ToolTest; place: Place }[];
+}
+
+export interface LoadResult {
+  /** Undefined where there is an error. */
+  manifest?: Manifest;
+  /** Errors and warnings, in the order of their files and lines. */
+  diagnostics: Diagnostic[];
+  /** Every file that was read. */
+  sources: string[];
+}
+
+/** Reads a manifest, given as a file, a folder or `toolcast:NAME`, with all that it includes. */
+export function readManifest(reference: string): LoadResult {
+  const { file, location } = findManifest(reference);
+  const sources = new Sources();
+  const top = sources.open(file, location);
+  const { outlines, roots, tools: written } = gather(top, sources);
+  const context = { sources, rootNames: [...roots.keys()], handlers: [] };
+  const tools = written.flatMap((tool) => readTool(tool, context) ?? []);
+  const { name, version, description, instructions } = outlines[0] ?? {};
+  checkNames(written, name?.value ?? "");
+  if (written.length === 0 && sources.diagnostics.length === 0)
+    top.root.warn("The manifest has no tools.", "List them under `tools`.");
+
+  const diagnostics = inOrder(sources.diagnostics, sources.files);
+  if (!name || hasErrors(diagnostics)) return { diagnostics, sources: sources.files };
+  const spec: ServerSpec = {
+    name: name.value,
+    version: version ? version.place.text(version.value) : "0.0.0",
+    ...(description && { description: description.value }),
+    ...(instructions && { instructions: instructions.value }),
+    roots: Object.fromEntries([...roots].map(([root, { value }]) => [root, value])),
+    tools,
+  };
+  const manifest: Manifest = {
+    spec,
+    file,
+    baseDir: dirname(file),
+    location,
+    files: outlines.flatMap(
+      ({ files }) => files?.value.map((path) => ({ path, from: files.place.source.location })) ?? [],
+    ),
+    handlers: context.handlers,
+    tests: written.flatMap(
+      ({ tool: { name, tests } }) =>
+        tests?.value.map((test, index) => ({
+          tool: name?.value ?? "",
+          test,
+          place: tests.place.at(index),
+        })) ?? [],
+    ),
+  };
+  return { manifest, diagnostics, sources: sources.files };
+}
+
+const LONGEST_FULL_NAME = 60;
+const MOST_TOOLS = 128;
+
+function checkNames(tools: WrittenTool[], serverName: string): void {
+  const seen = new Map<string, Place>();
+  for (const { value, place } of tools.flatMap(({ tool }) => tool.name ?? [])) {
+    const earlier = seen.get(value);
+    if (earlier)
+      place.error(
+        `There is already a tool "${value}", at ${formatPosition(earlier.position)}.`,
+        "Rename one of them.",
+      );
+    else seen.set(value, place);
+    if (serverName.length + value.length > LONGEST_FULL_NAME)
+      place.warn(
+        `Some hosts allow ${LONGEST_FULL_NAME} characters for the server's and the tool's name together.`,
+        "Shorten one.",
+      );
+  }
+  tools[MOST_TOOLS]?.place.warn(
+    `Some hosts take only ${MOST_TOOLS} tools.`,
+    "Serve a part of them with --tools.",
+  );
+}
+
+/** A shared schema or default is read once for each tool that uses it, but its faults are told once. */
+function inOrder(diagnostics: Diagnostic[], files: string[]): Diagnostic[] {
+  const distinct = new Map(diagnostics.map((found) => [`${formatPosition(found)} ${found.message}`, found]));
+  return [...distinct.values()].sort(
+    (a, b) => files.indexOf(a.file) - files.indexOf(b.file) || a.line - b.line || a.column - b.column,
+  );
+}

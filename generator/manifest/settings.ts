@@ -1,0 +1,122 @@
+import type { AsOfSpec, ToolSpec } from "../../runtime/spec.js";
+import type { Fields, Located } from "./fields.js";
+import type { Inputs } from "./inputs.js";
+import type { Settings } from "./shape.js";
+
+const DEFAULT_TIMEOUT_MS = 50_000;
+const DEFAULT_MAX_OUTPUT_BYTES = 2 * 1024 * 1024;
+
+/** Where a tool's settings come from, weakest first in each list. */
+export interface SettingLayers {
+  defaults: Fields<Settings>[];
+  own: Fields<Settings>;
+  /** The `set` of each `include` that led to the tool. */
+  overrides: Fields<Settings>[];
+}
+
+type ResolvedSettings = Omit<
+  ToolSpec,
+  | "name"
+  | "title"
+  | "description"
+  | "inputSchema"
+  | "outputSchema"
+  | "annotations"
+  | "dir"
+  | "binding"
+  | "roots"
+>;
+
+/** The strongest layer's value, except that `env` merges by name. */
+export function resolveSettings(
+  layers: SettingLayers,
+  inputs: Inputs,
+  readOnly: boolean,
+  rootNames: string[],
+): ResolvedSettings {
+  const all = [...layers.defaults, layers.own, ...layers.overrides];
+  const setting = <Key extends keyof Settings>(key: Key): Fields<Settings>[Key] =>
+    all.findLast((layer) => layer[key])?.[key];
+  const concurrency = setting("concurrency")?.value;
+  return {
+    timeoutMs: setting("timeout")?.value ?? DEFAULT_TIMEOUT_MS,
+    maxOutputBytes: setting("maxOutput")?.value ?? DEFAULT_MAX_OUTPUT_BYTES,
+    ...(concurrency !== undefined && { concurrency }),
+    env: resolveEnv(all, inputs),
+    reads: resolveReads(layers, inputs, rootNames),
+    writes: resolveWrites(setting("writes"), layers.own, inputs, readOnly),
+    network: setting("network")?.value ?? false,
+    asOf: resolveAsOf(setting("asOf"), layers.own, inputs),
+    attach: setting("attach")?.value ?? [],
+    scopes: setting("scopes")?.value ?? [],
+  };
+}
+
+function resolveEnv(layers: Fields<Settings>[], inputs: Inputs): Record<string, string> {
+  const merged = new Map<string, Located<string>>();
+  for (const { env } of layers)
+    for (const [name, value] of Object.entries(env?.value ?? {})) {
+      const place = env?.place.at(name);
+      if (place) merged.set(name, { value: place.text(value), place });
+    }
+  for (const [name, { value, place }] of merged)
+    if (inputs.useTemplate(value, place).length > 0 && CHOOSES_CODE.test(name))
+      place.error(`An input in ${name} would choose the code that runs.`, "Pass it under another name.");
+  return Object.fromEntries([...merged].map(([name, { value }]) => [name, value]));
+}
+
+const CHOOSES_CODE =
+  /^(PATH|LD_\w+|BASH_ENV|ENV|NODE_OPTIONS|PYTHON(PATH|STARTUP)|PERL5(OPT|LIB)|R_(PROFILE|ENVIRON|LIBS)\w*)$/;
+
+/** An override replaces the paths, but the tool keeps the roots that it was written for. */
+function resolveReads(
+  { defaults, own, overrides }: SettingLayers,
+  inputs: Inputs,
+  rootNames: string[],
+): ToolSpec["reads"] {
+  const written = [...defaults, own].findLast((layer) => layer.reads)?.reads;
+  const strongest = overrides.findLast((layer) => layer.reads)?.reads ?? written;
+  for (const reads of [written, strongest])
+    for (const entry of reads?.value ?? [])
+      if (reads && rootNames.includes(entry)) inputs.useRoot(entry, reads.place);
+  if (!strongest) return [];
+  return strongest.value.flatMap((path, index) => {
+    if (path.includes("{{"))
+      strongest.place
+        .at(index)
+        .error("reads takes root names and paths, not placeholders.", "Write the root's name alone.");
+    return rootNames.includes(path) ? [] : [{ path, from: strongest.place.source.location }];
+  });
+}
+
+function resolveWrites(
+  writes: Fields<Settings>["writes"],
+  own: Fields<Settings>,
+  inputs: Inputs,
+  readOnly: boolean,
+): string[] {
+  if (readOnly && own.writes?.value.length)
+    own.writes.place.errorAtKey(
+      "A read-only tool cannot write.",
+      "Add annotations: { readOnlyHint: false }.",
+    );
+  if (!writes || readOnly) return [];
+  for (const [index, root] of writes.value.entries()) inputs.useRoot(root, writes.place.at(index));
+  return writes.value;
+}
+
+function resolveAsOf(asOf: Fields<Settings>["asOf"], own: Fields<Settings>, inputs: Inputs): AsOfSpec {
+  const { field = "as_of", file, required, staleAfter } = asOf?.value ?? {};
+  if (["warnings", "as_of_source", "__proto__"].includes(field))
+    asOf?.place.at("field").error(`"${field}" has another meaning in a result.`, "Choose another field.");
+  const isPath = file !== undefined && inputs.factsOf(file)?.isPath;
+  // A shared setting applies to the tools that have such an input.
+  if (file !== undefined && !isPath && asOf === own.asOf && inputs.areKnown)
+    asOf?.place.at("file").error(`"${file}" is no path input.`, "Name an input that has an x-root.");
+  return {
+    field,
+    ...(isPath && { file }),
+    ...(required && { required }),
+    ...(staleAfter !== undefined && { staleAfterMs: staleAfter }),
+  };
+}

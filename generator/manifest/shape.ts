@@ -1,0 +1,111 @@
+import * as z from "zod";
+import { commandField } from "./bindings/command-shape.js";
+import { fields } from "./fields.js";
+import { schemaField } from "./schema/keywords.js";
+import { duration, scalar, size, text } from "./values.js";
+
+// The manifest's shape, for checking and for the editor's JSON Schema alike.
+
+const globs = z.array(text);
+const rootName = z.string().regex(/^[A-Za-z_][\w-]*$/, "Use letters, digits, _ and -.");
+
+export const settingsShape = fields({
+  timeout: duration.optional().describe("How long a call may run, such as 30s or 5m. Default: 50s."),
+  maxOutput: size.optional().describe("The most output that a call may give, such as 10MiB. Default: 2MiB."),
+  concurrency: z.int().min(1).optional().describe("How many calls of this tool may run at once."),
+  env: z
+    .record(z.string().regex(/^[A-Za-z_]\w*$/, "Use letters, digits and _."), scalar)
+    .optional()
+    .describe("Environment variables. A value may hold ${VAR} and {{input}}."),
+  reads: z.array(text).optional().describe("Further roots, by name, and paths that the tool may read."),
+  writes: z.array(text).optional().describe("The roots that the tool may write. Needs readOnlyHint: false."),
+  network: z.boolean().optional().describe("Whether the tool may use the network. Default: false."),
+  asOf: fields({
+    field: text.optional().describe("Where the tool reports when its data was current. Default: as_of."),
+    file: text
+      .optional()
+      .describe("The path input whose modification time serves where the tool reports none."),
+    required: z.boolean().optional().describe("Whether a result without an as-of time is an error."),
+    staleAfter: duration.optional().describe("The age, such as 7d, past which the result gets a warning."),
+  })
+    .optional()
+    .describe("How the result says when its data was current, as in { file: dataset }."),
+  attach: globs.optional().describe('Files of the scratch folder to return, such as ["*.png"].'),
+  scopes: z
+    .array(z.string().regex(/^[!#-+\--[\]-~]+$/, "A scope holds no spaces, commas, quotes or backslashes."))
+    .optional()
+    .describe("The scopes that a caller needs to see and call the tool."),
+});
+
+export const testShape = fields({
+  name: text.describe("What the test shows."),
+  arguments: z.record(z.string(), z.unknown()).optional().describe("The arguments of the call."),
+  tolerance: z.number().min(0).optional().describe("The relative difference that numbers may have."),
+});
+
+export const toolShape = fields({
+  name: z
+    .string()
+    .regex(/^[\w.-]{1,128}$/, "Use up to 128 letters, digits, _, - and dots.")
+    .describe("The name that clients call the tool by."),
+  title: text.optional().describe("A name for people."),
+  description: text.describe("It tells the model what the tool does and when to use it."),
+  inputSchema: schemaField.optional().describe("A JSON Schema of the arguments. Default: no arguments."),
+  outputSchema: schemaField.optional().describe("A JSON Schema of the result."),
+  annotations: fields({
+    title: text.optional(),
+    readOnlyHint: z.boolean().optional().describe("Default: true. With false, the tool needs --allow-write."),
+    destructiveHint: z.boolean().optional(),
+    idempotentHint: z.boolean().optional(),
+    openWorldHint: z.boolean().optional().describe("Default: the same as network."),
+  })
+    .optional()
+    .describe("MCP's hints about what the tool does."),
+  command: commandField.optional().describe("A program and its arguments, as in [grep, -n, --, '{{text}}']."),
+  handler: z
+    .string()
+    .regex(/^.+#[A-Za-z_$][\w$]*$/, "Write it as ./handlers.ts#functionName.")
+    .optional()
+    .describe("A TypeScript function, as in ./handlers.ts#functionName."),
+  ...settingsShape.shape,
+  tests: z.array(testShape).optional().describe("Calls that `toolcast test` compares with golden files."),
+});
+
+export const includeShape = fields({
+  from: text.describe("A file, a glob, or toolcast:NAME."),
+  set: settingsShape.optional().describe("Settings that override those of the included tools."),
+});
+
+export const manifestShape = fields({
+  $schema: z.string().optional(),
+  name: z
+    .string()
+    .regex(/^[A-Za-z0-9][\w.-]{0,127}$/, "Use letters, digits, _, - and dots: it also names a folder.")
+    .describe("The server's name."),
+  version: z.union([text, z.number()]).optional().describe("The server's version. Default: 0.0.0."),
+  description: text.optional().describe("What the server is for."),
+  instructions: text.optional().describe("Advice for the model on how to use the tools."),
+  include: z
+    .array(z.union([text, includeShape]))
+    .optional()
+    .describe("Other manifests or lists of tools: files, globs or toolcast:NAME."),
+  files: globs.optional().describe("What `build` carries besides the files that bindings name."),
+  roots: z.record(rootName, text).optional().describe("The folders that tools may see, by name."),
+  defaults: settingsShape.optional().describe("Settings for every tool."),
+  tools: z.array(toolShape).optional().describe("The server's tools."),
+});
+
+/** A manifest whose parts are read one by one, each with its own errors. */
+export const outlineShape = manifestShape.extend({
+  include: z.array(z.unknown()).optional(),
+  defaults: z.unknown().optional(),
+  tools: z.array(z.unknown()).optional().describe("Each tool starts with `- name:`."),
+});
+
+export const includedOutlineShape = outlineShape.partial({ name: true });
+export const includeOutlineShape = includeShape.extend({ set: z.unknown().optional() });
+export const toolOutlineShape = toolShape.extend({ command: z.unknown().optional() });
+
+export type Settings = z.output<typeof settingsShape>;
+export type ToolOutline = z.output<typeof toolOutlineShape>;
+export type ToolTest = z.output<typeof testShape>;

@@ -1,0 +1,66 @@
+import { propertyNamesOf, propertyOf } from "../../runtime/schema/schema.js";
+import type { HandlerReference, ToolSpec } from "../../runtime/spec.js";
+import { suggest } from "../../runtime/suggest.js";
+import { readBinding } from "./bindings/registry.js";
+import type { Fields, Located } from "./fields.js";
+import type { WrittenTool } from "./gather.js";
+import { Inputs } from "./inputs.js";
+import { type InputSchema, NO_ARGUMENTS, readInputSchema, readOutputSchema } from "./schema/tool-schemas.js";
+import { resolveSettings } from "./settings.js";
+import type { ToolOutline } from "./shape.js";
+import type { Sources } from "./source.js";
+
+export interface ToolContext {
+  sources: Sources;
+  rootNames: string[];
+  handlers: Located<HandlerReference>[];
+}
+
+/** Checks a tool, and resolves every default. Undefined where too much is wrong to give a spec. */
+export function readTool(
+  { tool, place, defaults, overrides }: WrittenTool,
+  context: ToolContext,
+): ToolSpec | undefined {
+  const { sources, rootNames, handlers } = context;
+  const input = readInput(tool, context);
+  const outputSchema = tool.outputSchema ? readOutputSchema(tool.outputSchema, sources) : undefined;
+  const inputs = new Inputs(input, rootNames);
+  if (tool.env === null) inputs.useAll();
+  const readOnlyHint = tool.annotations?.value.readOnlyHint ?? tool.annotations !== null;
+  const settings = resolveSettings({ defaults, own: tool, overrides }, inputs, readOnlyHint, rootNames);
+  const binding = readBinding(tool, place, { inputs, outputSchema, handlers });
+  if (!tool.name || !tool.description || !input || !binding) return undefined;
+
+  return {
+    name: tool.name.value,
+    ...(tool.title && { title: tool.title.value }),
+    description: tool.description.value,
+    inputSchema: input.schema,
+    ...(outputSchema && { outputSchema }),
+    annotations: { readOnlyHint, openWorldHint: settings.network, ...tool.annotations?.value },
+    dir: place.source.location,
+    binding,
+    roots: rootNames.filter((name) => inputs.usedRoots.has(name)),
+    ...settings,
+  };
+}
+
+function readInput(
+  { inputSchema }: Fields<ToolOutline>,
+  { sources, rootNames }: ToolContext,
+): InputSchema | undefined {
+  if (!inputSchema) return inputSchema === null ? undefined : NO_ARGUMENTS;
+  const input = readInputSchema(inputSchema, sources, rootNames);
+  const { schema } = input;
+  if (schema.additionalProperties !== false) return input;
+  schema.required?.forEach((name, index) => {
+    if (propertyOf(schema, name, schema) === undefined)
+      inputSchema.place
+        .at("required", index)
+        .error(
+          `"${name}" is required, but is not among the properties.`,
+          suggest(name, propertyNamesOf(schema, schema)),
+        );
+  });
+  return input;
+}

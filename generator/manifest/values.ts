@@ -1,0 +1,35 @@
+import bytes from "bytes";
+import parseDuration from "parse-duration";
+import * as z from "zod";
+
+export const text = z.string().min(1);
+
+/** A value that is used as the text it was typed as. */
+export const scalar = z.union([z.string(), z.number(), z.boolean(), z.null()]);
+
+const DURATION = /^(?:\d+(?:\.\d+)? *(?:ms|s|sec|seconds?|m|min|minutes?|h|hours?|d|days?|w|weeks?) *)+$/;
+const DURATION_MEND = "Write a time above zero with its unit, such as 30s, 5m, 2h or 7d.";
+
+/** In milliseconds. A bare number is seconds. */
+export const duration = z
+  .union([z.string().regex(DURATION, DURATION_MEND), z.number()])
+  .transform((value) => Math.ceil(typeof value === "number" ? value * 1000 : (parseDuration(value) ?? 0)))
+  .refine((ms) => ms > 0, DURATION_MEND);
+
+const SIZE_MEND = "Write a size between 64 bytes and 256MiB, such as 500KiB or 10MiB.";
+
+/** In bytes. The upper limit keeps a reply below the longest string that Node can hold. */
+export const size = z
+  .union([z.string().regex(/^\d+(?:\.\d+)? *(?:[KMG]i?B|[kmg]i?[bB]|B)$/, SIZE_MEND), z.int()])
+  .transform((value) => (typeof value === "number" ? value : (bytes.parse(value.replace("i", "")) ?? 0)))
+  .refine((count) => count >= 64 && count <= 256 * 1024 * 1024, SIZE_MEND);
+
+export function regularExpression(flags: string): z.ZodString {
+  return z.string().superRefine((pattern, context) => {
+    try {
+      new RegExp(pattern, flags);
+    } catch (error) {
+      context.addIssue({ code: "custom", message: `${error instanceof Error ? error.message : error}.` });
+    }
+  });
+}

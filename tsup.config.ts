@@ -1,0 +1,14 @@
+import { globSync } from "tinyglobby";
+import { defineConfig } from "tsup";
+
+const shippedHandlers = globSync("manifests/*/handlers.ts").map((file) => [file.replace(/\.ts$/, ""), file]);
+
+export default defineConfig({
+  entry: { cli: "generator/cli.ts", runtime: "runtime/index.ts", ...Object.fromEntries(shippedHandlers) },
+  format: "esm",
+  target: "node20",
+  splitting: true,
+  clean: true,
+  silent: true,
+  removeNodeProtocol: false,
+});
