@@ -1,0 +1,59 @@
+import { checkColumns } from "./check-columns.js";
+import { describeData } from "./control/data.js";
+import { fileReferences, placeOf, pointsOutside } from "./control/file-references.js";
+import { resolveInputs } from "./control/inputs.js";
+import { loadModel, type Model } from "./control/model.js";
+
+export interface ModelCheck {
+  control_stream: string;
+  /** No errors. It does not say that NM-TRAN will accept the model. */
+  ok: boolean;
+  errors: string[];
+  inputs: { record: string; path: string }[];
+  outputs: { record: string; path: string; outside_run_folder: boolean }[];
+  warnings: string[];
+}
+
+/** Names inside Fortran code are not rewritten when a run is staged. */
+function filesOpenedInCode({ problems }: Model): string[] {
+  return problems
+    .flat()
+    .flatMap((record) => record.lines)
+    .flatMap(({ text, file, number }) => {
+      const path = /^[^;]*\bOPEN\s*\([^;]*?\bFILE\s*=\s*['"]([^'"]+)/i.exec(text)?.[1];
+      if (!path || !pointsOutside(path.replaceAll("\\", "/"))) return [];
+      return `${file}:${number}: the code opens ${path}, outside the run's folder. Use a plain file name.`;
+    });
+}
+
+export async function checkModel(root: string, controlStream: string): Promise<ModelCheck> {
+  const model = await loadModel(root, controlStream);
+  const { found, errors, warnings } = await resolveInputs(root, model);
+
+  for (const index of model.problems.keys()) {
+    const data = describeData(model.problems, index);
+    if (index === 0 && !data.record?.tokens[0])
+      errors.push("The first problem has no $DATA record that names a file.");
+    if (index === 0 && data.items.length === 0) errors.push("The first problem has no $INPUT record.");
+    const file = found.find(({ token }) => token === data.record?.tokens[0])?.file;
+    if (!file || data.items.length === 0) continue;
+    const findings = await checkColumns(file, data);
+    errors.push(...findings.errors);
+    warnings.push(...findings.warnings);
+  }
+
+  const outputs = fileReferences(model).filter(({ role }) => role === "output");
+  for (const { record, token } of outputs.filter(({ path }) => pointsOutside(path))) {
+    warnings.push(
+      `${placeOf(token)}: the ${record} output ${token.text} points outside the run's folder. A submitted run writes it inside instead.`,
+    );
+  }
+  return {
+    control_stream: model.main.file.name,
+    ok: errors.length === 0,
+    errors: [...new Set(errors)],
+    inputs: found.map(({ record, file }) => ({ record, path: file.name })),
+    outputs: outputs.map(({ record, path }) => ({ record, path, outside_run_folder: pointsOutside(path) })),
+    warnings: [...new Set([...warnings, ...filesOpenedInCode(model)])],
+  };
+}

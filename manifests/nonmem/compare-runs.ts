@@ -1,0 +1,117 @@
+import { ToolError } from "toolcast/runtime";
+import { type Basis, basisOf, differences } from "./comparability.js";
+import type { Covariance, ObjectiveKind, Outcome } from "./output/step.js";
+import { resultsOf } from "./results.js";
+import { openRun, type RunLocation } from "./run.js";
+
+export interface ComparedRun {
+  run_id: string;
+  outcome: Outcome;
+  covariance: Covariance;
+  method: string | null;
+  objective_kind: ObjectiveKind | null;
+  ofv: number | null;
+  /** Those that were estimated. */
+  n_parameters: number | null;
+  aic: number | null;
+  /** This run's value less the reference's. */
+  delta_ofv: number | null;
+  delta_parameters: number | null;
+  delta_aic: number | null;
+  as_of: string | null;
+}
+
+export interface Comparison {
+  /** The first run. */
+  reference: string;
+  runs: ComparedRun[];
+  warnings: string[];
+  /** That of the oldest run. */
+  as_of?: string;
+}
+
+interface Entry {
+  row: ComparedRun;
+  basis: Basis;
+  warnings: string[];
+}
+
+const isLikelihood = (kind: ObjectiveKind | null): boolean =>
+  kind === "ofv" || kind === "importance_sampling";
+const minus = (a: number | null, b: number | null): number | null =>
+  a === null || b === null ? null : a - b;
+
+async function readEntry(run_id: string, location: RunLocation, hashes: Map<string, string>): Promise<Entry> {
+  const run = await openRun(location);
+  const { outcome, covariance, method, objective_kind, ofv, parameters, warnings, as_of } =
+    await resultsOf(run);
+  const known = parameters.length > 0 && parameters.every(({ fixed }) => fixed !== null);
+  const n_parameters = known ? parameters.filter(({ fixed }) => !fixed).length : null;
+  const aic =
+    ofv !== null && n_parameters !== null && isLikelihood(objective_kind) ? ofv + 2 * n_parameters : null;
+  const basis = await basisOf(run, hashes);
+  if (ofv === null) basis.doubts = [`it has no OFV (${outcome})`];
+  else if (!isLikelihood(objective_kind)) basis.doubts = [`its ${objective_kind} objective is not an OFV`];
+  if (ofv !== null && !known)
+    warnings.push("Its output does not tell which parameters are fixed, so it has no AIC.");
+  if (objective_kind === "importance_sampling")
+    warnings.push("Its OFV has Monte Carlo noise, so a small difference means little.");
+  const deltas = { delta_ofv: null, delta_parameters: null, delta_aic: null };
+  return {
+    row: {
+      run_id,
+      outcome,
+      covariance,
+      method,
+      objective_kind,
+      ofv,
+      n_parameters,
+      aic,
+      ...deltas,
+      as_of: as_of ?? null,
+    },
+    basis,
+    warnings: warnings.map((warning) => `${run_id}: ${warning}`),
+  };
+}
+
+function obstacles(entry: Entry, reference: Entry): string[] {
+  const doubts = [entry, reference].flatMap(({ row, basis }) =>
+    basis.doubts.map((doubt) => `for ${row.run_id}, ${doubt}`),
+  );
+  const bothRan = entry.row.ofv !== null && reference.row.ofv !== null;
+  return [...(bothRan ? differences(entry.basis, reference.basis) : []), ...doubts];
+}
+
+/** Compares each run with the first. */
+export async function compareRuns(runs: (RunLocation & { run_id: string })[]): Promise<Comparison> {
+  const hashes = new Map<string, string>();
+  const entries: Entry[] = [];
+  for (const run of runs) entries.push(await readEntry(run.run_id, run, hashes));
+  const [reference] = entries;
+  if (!reference) throw new ToolError("Name the runs to compare. The first is the reference.");
+
+  const warnings: string[] = [];
+  const rows = entries.map((entry) => {
+    const [row, base] = [entry.row, reference.row];
+    const reasons = obstacles(entry, reference);
+    if (reasons.length === 0) {
+      return {
+        ...row,
+        delta_ofv: minus(row.ofv, base.ofv),
+        delta_parameters: minus(row.n_parameters, base.n_parameters),
+        delta_aic: minus(row.aic, base.aic),
+      };
+    }
+    if (entry !== reference)
+      warnings.push(`${row.run_id} does not compare with ${base.run_id}: ${reasons.join("; ")}.`);
+    return row;
+  });
+  const [oldest] = rows.flatMap(({ as_of }) => as_of ?? []).sort();
+  return {
+    reference: reference.row.run_id,
+    runs: rows,
+    warnings: [...warnings, ...entries.flatMap((entry) => entry.warnings)],
+    ...(oldest && { as_of: oldest }),
+  };
+}

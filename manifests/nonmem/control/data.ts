@@ -1,0 +1,62 @@
+/** What `$INPUT` and `$DATA` say about a problem's data. */
+import { type ControlRecord, type Problem, recordsNamed } from "./records.js";
+
+export interface DataDescription {
+  record: ControlRecord | undefined;
+  /** For each column, its label and synonym in upper case: `CONC=DV` is `["CONC", "DV"]`. */
+  items: string[][];
+}
+
+export const isDropped = (label: string): boolean => label === "DROP" || label === "SKIP";
+
+/** A problem without a data set of its own uses that of the problem before it. */
+export function describeData(problems: Problem[], index: number): DataDescription {
+  const upToHere = problems.slice(0, index + 1);
+  const record = upToHere
+    .flatMap((problem) => recordsNamed(problem, "DATA"))
+    .findLast(({ tokens }) => tokens[0]?.text !== "*");
+  const inputs = upToHere
+    .map((problem) => recordsNamed(problem, "INPUT"))
+    .findLast((records) => records.length > 0);
+  const words = inputs?.flatMap(({ tokens }) => tokens.map(({ text }) => text.toUpperCase())) ?? [];
+  const items = words.join(" ").replaceAll(" = ", "=").match(/\S+/g) ?? [];
+  return { record, items: items.map((item) => item.split("=")) };
+}
+
+/** The label under which tables print a reserved item such as DV. */
+export const printedLabel = ({ items }: DataDescription, reserved: string): string =>
+  items.find((item) => item.includes(reserved))?.find((label) => label !== reserved && !isDropped(label)) ??
+  reserved;
+
+const OPTION = /([A-Z_0-9]+)(?: =)? (\(.*?\))|([A-Z_0-9]+) = (\S+)|(IGN[A-Z]*) (\S)(?!\S)|(\(.*\)|\S+)/gi;
+const OPERATORS: [RegExp, string][] = [
+  [/\/=/g, ".NE."],
+  [/<=/g, ".LE."],
+  [/>=/g, ".GE."],
+  [/</g, ".LT."],
+  [/>/g, ".GT."],
+  [/==?/g, ".EQ."],
+];
+
+/** The options after the file name in one spelling, with an entry for each condition: `IGN=(ID.EQ.2)`. */
+export function dataOptions({ record }: DataDescription): string[] {
+  const text =
+    record?.tokens
+      .slice(1)
+      .map((token) => token.text)
+      .join(" ") ?? "";
+  return [...text.matchAll(OPTION)].flatMap((match) => {
+    const [name = "", value] = match.slice(1).filter((part) => part !== undefined);
+    if (value === undefined) return name.toUpperCase();
+    const key = name.slice(0, 3).toUpperCase();
+    if (!value.startsWith("(")) return `${key}=${value}`;
+    const joined = value
+      .slice(1, -1)
+      .replace(/ ?(\.(?:EQN?|NEN?|GT|GE|LT|LE)\.|[<>/=]) ?/gi, (_, sign: string) => sign.toUpperCase());
+    const conditions =
+      OPERATORS.reduce((list, [sign, word]) => list.replace(sign, word), joined).match(/\S+/g) ?? [];
+    return conditions.map(
+      (condition) => `${key}=(${condition.replace(/^\w+/, (label) => label.toUpperCase())})`,
+    );
+  });
+}

@@ -1,0 +1,39 @@
+import { type FoundFile, locate } from "../files.js";
+import { type FileReference, fileReferences, placeOf } from "./file-references.js";
+import { includeOn, type Model, pathFrom } from "./model.js";
+
+export interface ResolvedInputs {
+  found: (FileReference & { file: FoundFile })[];
+  /** Each is a reason why the model cannot run. */
+  errors: string[];
+  warnings: string[];
+}
+
+/** NM-TRAN knows these files by their name, and NONMEM's installation has a copy. */
+export const isReservedInclude = (name: string): boolean => /^nonmem_reserved\w*$/i.test(name);
+
+/** Looks for every file that the model reads. */
+export async function resolveInputs(root: string, model: Model): Promise<ResolvedInputs> {
+  const result: ResolvedInputs = { found: [], errors: [], warnings: [] };
+  for (const reference of fileReferences(model).filter(({ role }) => role === "input")) {
+    const file = await locate(root, pathFrom(model.directory, reference.path));
+    const subject = `${placeOf(reference.token)}: the ${reference.record} file ${reference.token.text}`;
+    if (typeof file !== "string") {
+      result.found.push({ ...reference, file });
+    } else if (file === "does not exist" && isReservedInclude(reference.path)) {
+      result.warnings.push(
+        `${subject} is not beside the model. If NM-TRAN misses it, copy it from NONMEM's util folder.`,
+      );
+    } else if (file === "lies outside the allowed folder") {
+      result.errors.push(`${subject} lies outside the project folder. Copy it into the project.`);
+    } else {
+      result.errors.push(`${subject} ${file}. Its path starts at the control stream's folder.`);
+    }
+  }
+  for (const line of model.includes.flatMap(({ content }) => content?.lines ?? [])) {
+    const nested = includeOn(line);
+    if (nested)
+      result.errors.push(`${placeOf(nested.token)}: NM-TRAN allows no INCLUDE in an included file.`);
+  }
+  return result;
+}

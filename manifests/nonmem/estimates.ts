@@ -1,0 +1,95 @@
+/** The parameters of one step: from the raw output file where that is the run's, else from the listing. */
+import { type Declared, declaredParameters } from "./control/parameters.js";
+import { optionValues, type Problem, recordsNamed } from "./control/records.js";
+import { belongsTo, type ExtTable, ROW, valuesOf } from "./output/ext.js";
+import { printedConditionNumber, printedValues } from "./output/printed.js";
+import type { Step } from "./output/step.js";
+import type { Run } from "./run.js";
+
+export interface Parameter {
+  name: string;
+  label: string | null;
+  estimate: number | null;
+  se: number | null;
+  /** In percent of the estimate. */
+  rse: number | null;
+  /** Not estimated by itself. As in NONMEM's own output, that includes the copies in a SAME block. */
+  fixed: boolean | null;
+}
+
+export interface Estimates {
+  ofv: number | null;
+  parameters: Parameter[];
+  conditionNumber: number | null;
+  fromListing: boolean;
+}
+
+const NO_STANDARD_ERROR = 1e10;
+const KINDS = ["THETA", "OMEGA", "SIGMA"];
+
+const kindOf = (name: string): number => KINDS.findIndex((kind) => name.startsWith(kind));
+const isOffDiagonal = (name: string): boolean => /\((\d+),(?!\1\))/.test(name);
+
+/** A problem that starts from an earlier problem's MSF has that problem's parameters. */
+function declaringProblem(problems: Problem[], index: number): Problem {
+  const msf = recordsNamed(problems[index], "MSFI")[0]?.tokens[0]?.text;
+  const writes = (problem: Problem): boolean =>
+    problem.some((record) => optionValues(record, "MSFO").some(({ text }) => text === msf));
+  const source = problems.slice(0, index).findLastIndex(writes);
+  return source >= 0 ? declaringProblem(problems, source) : (problems[index] ?? []);
+}
+
+/** Declarations count only where they account for NONMEM's parameters, since a wrong label is worse than none. */
+function trustedDeclarations(run: Run, step: Step, names: string[]): Map<string, Declared> {
+  const problem = declaringProblem(run.problems, step.problem - 1);
+  const declared = declaredParameters(problem);
+  const priorsMayFollow =
+    recordsNamed(problem, "PRIOR").length > 0 && run.includes.every(({ content }) => content);
+  const size = (all: string[], kind: number): number =>
+    all.filter((name) => kindOf(name) === kind && !isOffDiagonal(name)).length;
+  const declaredNames = declared.map(({ name }) => name);
+  const trusted = KINDS.map((_, kind) => {
+    const surplus = size(declaredNames, kind) - size(names, kind);
+    return surplus === 0 || (surplus > 0 && priorsMayFollow);
+  });
+  return new Map(declared.filter(({ name }) => trusted[kindOf(name)]).map((entry) => [entry.name, entry]));
+}
+
+export function estimatesOf(run: Run, step: Step, tables: ExtTable[]): Estimates {
+  const table = tables.find(
+    ({ table, rows }) => table === step.table && belongsTo(step, rows.get(ROW.final)),
+  );
+  const row = (code: number): ReturnType<typeof valuesOf> => (table ? valuesOf(table, code) : null);
+  const printed = printedValues(step.text, "FINAL PARAMETER ESTIMATE");
+  const estimates = row(ROW.final) ?? printed ?? new Map<string, null>();
+  const errors =
+    step.covariance === "successful"
+      ? (row(ROW.errors) ?? printedValues(step.text, "STANDARD ERROR OF ESTIMATE"))
+      : null;
+  const fixedFlags = row(ROW.fixed);
+  const names = [...estimates.keys()]
+    .filter((name) => kindOf(name) >= 0)
+    .sort((a, b) => kindOf(a) - kindOf(b));
+  const declarations = trustedDeclarations(run, step, names);
+
+  const parameters = names.flatMap((name) => {
+    const declared = declarations.get(name);
+    const estimate = estimates.get(name) ?? null;
+    const flag = fixedFlags?.get(name) ?? null;
+    const declaredFixed = declared ? declared.fixed || declared.repeated : null;
+    const fixed = flag === null ? declaredFixed : flag !== 0 || declared?.repeated === true;
+    // Elements outside every block, and the empty matrix of a model without etas or epsilons, are no parameters.
+    const absent = isOffDiagonal(name) || (printed?.size && !printed.has(name));
+    if (absent && !estimate && !declared && fixed !== false) return [];
+    const error = errors?.get(name) || null;
+    const se = error === NO_STANDARD_ERROR ? null : error;
+    const rse = se !== null && estimate ? Number(((100 * se) / Math.abs(estimate)).toPrecision(6)) : null;
+    return { name, label: declared?.label ?? null, estimate, se, rse, fixed };
+  });
+  return {
+    ofv: table?.rows.get(ROW.final)?.objective ?? step.ofv,
+    parameters,
+    conditionNumber: table?.rows.get(ROW.condition)?.values[0] || printedConditionNumber(step.text),
+    fromListing: !table,
+  };
+}

@@ -1,0 +1,69 @@
+import { ToolError } from "toolcast/runtime";
+import { printedCount } from "./comparability.js";
+import { describeData, printedLabel } from "./control/data.js";
+import { abbreviates, optionValues, recordsNamed } from "./control/records.js";
+import { hasResults } from "./output/step.js";
+import { mainProblem, openRun, type RunLocation, siblingOf } from "./run.js";
+
+export interface GofTables {
+  /** The arguments of `plot_gof` in gof.R. */
+  arguments: {
+    /** Absolute paths. */
+    tables: string[];
+    dv: string;
+    time: string;
+    /** The number of data records, which is the length of a whole table. */
+    records?: number;
+  };
+  warnings: string[];
+  as_of?: string;
+}
+
+const ONE_ROW_EACH = ["FIRSTONLY", "FIRSTRECORDONLY", "FIRSTRECONLY", "LASTONLY", "FIRSTLASTONLY"];
+/** Tools such as PsN copy the tables back a little after the listing. */
+const COPY_DELAY_MS = 10 * 60 * 1000;
+
+/** The table files, with a row for each record, of the problem that a run's results are about. */
+export async function findGofTables(location: RunLocation): Promise<GofTables> {
+  const run = await openRun(location);
+  if (!hasResults(run.outcome)) throw new ToolError(`The run has no results to plot. ${run.warnings[0]}`);
+  const index = mainProblem(run);
+  const names = recordsNamed(run.problems[index], "TABLE")
+    .filter(
+      ({ tokens }) =>
+        !tokens.some(
+          ({ text }) => text.length > 4 && ONE_ROW_EACH.some((option) => abbreviates(text, option)),
+        ),
+    )
+    .flatMap((record) => optionValues(record, "FILE").map(({ text }) => text));
+
+  const tables: string[] = [];
+  const warnings = [...run.warnings];
+  for (const name of new Set(names)) {
+    const file = await siblingOf(run, name);
+    if (file) tables.push(file.path);
+    else warnings.push(`The table ${name} is not in the run's folder.`);
+    if (file && file.modified.getTime() > (run.written?.getTime() ?? 0) + COPY_DELAY_MS) {
+      warnings.push(`The table ${name} is newer than the listing. Another run may have overwritten it.`);
+    }
+  }
+  if (tables.length === 0) {
+    throw new ToolError(
+      names.length > 0
+        ? `The run's tables are not in its folder: ${names.join(", ")}.`
+        : "The run wrote no table. Add $TABLE ID TIME MDV IPRED CWRES NOPRINT ONEHEADER FILE=sdtab, and run it again.",
+    );
+  }
+  const data = describeData(run.problems, index);
+  const records = printedCount(run, "NO. OF DATA RECS IN DATA SET");
+  return {
+    arguments: {
+      tables,
+      dv: printedLabel(data, "DV"),
+      time: printedLabel(data, "TIME"),
+      ...(records && { records }),
+    },
+    warnings,
+    ...(run.written && { as_of: run.written.toISOString() }),
+  };
+}

@@ -1,0 +1,72 @@
+/** Holds the model file beside a listing against the control stream that the listing echoes. */
+import { fileReferences } from "./control/file-references.js";
+import { expandIncludes, readControlFile } from "./control/model.js";
+import { commentOf, type Problem } from "./control/records.js";
+import { parseNumber } from "./numbers.js";
+import { type Run, siblingOf } from "./run.js";
+
+export interface ModelFile {
+  name: string;
+  problems: Problem[];
+  /** The records that differ from the run's, comments and layout aside. */
+  changed: string[];
+}
+
+/** Tools such as PsN run a copy with other layout, record order, spelling of numbers and folder of the data. */
+function contentByRecord(problems: Problem[]): Map<string, string> {
+  const paths = new Map(fileReferences({ problems, includes: [] }).map(({ token, path }) => [token, path]));
+  const content = new Map<string, string>();
+  for (const [index, problem] of problems.entries()) {
+    for (const { name, tokens } of problem.filter((record) => record.name !== "PROBLEM")) {
+      const words = tokens.map((token) => {
+        const word =
+          paths.get(token)?.split("/").at(-1) ?? token.text.toUpperCase().replace(/^FIXED?$/, "FIX");
+        return parseNumber(word) === null ? word : ` ${parseNumber(word)} `;
+      });
+      const key = index === 0 ? `$${name}` : `$${name} of problem ${index + 1}`;
+      content.set(key, (content.get(key) ?? "") + words.join(""));
+    }
+  }
+  return content;
+}
+
+export async function findModelFile(run: Run): Promise<ModelFile | null> {
+  if (run.problems.length === 0 || (!run.listing.preamble && !run.listing.version)) return null;
+  const echoed = contentByRecord(run.problems);
+  const candidates: ModelFile[] = [];
+  for (const extension of ["mod", "ctl", "con", "nmctl", "MOD", "CTL"]) {
+    const file = await siblingOf(run, `${run.stem}.${extension}`);
+    if (!file) continue;
+    const { problems } = await expandIncludes(
+      run.location.folder,
+      run.directory,
+      (await readControlFile(file)).lines,
+    );
+    const current = contentByRecord(problems);
+    const changed = [...new Set([...echoed.keys(), ...current.keys()])].filter(
+      (key) => echoed.get(key) !== current.get(key),
+    );
+    candidates.push({ name: file.name, problems, changed });
+  }
+  return candidates.sort((a, b) => a.changed.length - b.changed.length)[0] ?? null;
+}
+
+const commentsOf = (problems: Problem[]): string =>
+  problems
+    .flat()
+    .flatMap(({ lines }) => lines.flatMap((line) => commentOf(line)?.replace(/[^!-~]|\?/g, "") ?? []))
+    .sort()
+    .join("\n");
+
+export async function modelChanges(run: Run): Promise<string[]> {
+  const model = await findModelFile(run);
+  if (model?.changed.length) {
+    return [
+      `The model file ${model.name} has changed since the run: it differs from the listing's control stream in ${model.changed.join(", ")}. The results and labels are those of the model that ran.`,
+    ];
+  }
+  if (!model || commentsOf(model.problems) === commentsOf(run.problems)) return [];
+  return [
+    `The model file ${model.name} has changed since the run, in its comments only. Labels are those of the model that ran.`,
+  ];
+}

@@ -1,0 +1,20 @@
+import { decode, findFile, readBytes } from "../files.js";
+import { translationError } from "./verdict.js";
+
+/**
+ * How far nmfe got, from the fixed names that it leaves behind. They say something only about a
+ * run that has ended in a folder of its own.
+ */
+export async function launchFailure(runFolder: string): Promise<string> {
+  const messages = await findFile(runFolder, "FMSG");
+  const refusal = messages && translationError(decode(await readBytes(messages, 0, 1 << 20)));
+  if (refusal) return refusal;
+  if (!(await findFile(runFolder, "FDATA")))
+    return "NM-TRAN never started: there is no FDATA. Check NMFE and its options.";
+  if (!(await findFile(runFolder, "FREPORT")))
+    return "NM-TRAN failed: there is no FREPORT. See FMSG in the run's folder.";
+  if (!(await findFile(runFolder, "nonmem"))) {
+    return "The model did not compile: there is no nonmem program. Check the Fortran compiler and any Fortran in the model.";
+  }
+  return "NONMEM was built, but ended without writing any output.";
+}

@@ -1,0 +1,121 @@
+/** The outcome of a whole run: its last step's, provided that everything the model asks for has run. */
+import { isChainStep } from "../control/file-references.js";
+import { hasOption, type Problem, recordsNamed } from "../control/records.js";
+import { type Listing, lastWords, oneLine } from "./listing.js";
+import { hasResults, judgeStep, type Outcome, type Step } from "./step.js";
+
+export interface Verdict {
+  outcome: Outcome;
+  steps: Step[];
+  warnings: string[];
+}
+
+const MAX_QUOTED = 10;
+
+const requested = (problem: Problem | undefined, name: string): Problem =>
+  recordsNamed(problem, name).filter((record) => !hasOption(record, "OMITTED") && !isChainStep(record));
+
+export const plannedSteps = (problem: Problem | undefined): number => requested(problem, "ESTIMATION").length;
+
+/** NM-TRAN's errors, as the listing and FMSG hold them. */
+export function translationError(messages: string): string | null {
+  const start = messages.search(/^ *(AN ERROR WAS FOUND|\(DATA ERROR\))/m);
+  return start < 0
+    ? null
+    : `NM-TRAN refused the model: ${oneLine(messages.slice(start).split(/^Stop Time/m)[0] ?? "")}`;
+}
+
+function failureBeforeStart({ preamble, closed }: Listing): string | null {
+  const licence =
+    /^.*(LICEN[SC]E HAS EXPIRED|ERROR reading licen[sc]e|licen[sc]e.*(invalid|not found)).*/im.exec(preamble);
+  if (licence) return `NONMEM has no valid licence: ${oneLine(licence[0].replaceAll("*", ""))}`;
+  const stopped = closed || /does not exist/.test(preamble);
+  return (
+    translationError(preamble) ??
+    (stopped ? `NONMEM did not start. The listing ends with: ${lastWords(preamble)}` : null)
+  );
+}
+
+/** Warning 2 only says that the data are population data. */
+function translationWarnings(preamble: string): string[] {
+  const found =
+    preamble.match(
+      /^ ?\((?:DATA WARNING +\d+|WARNING +(?!2\))\d+)\).*(?:\n ?[^\s(].*)*(?:\n\s*\n {2,}(?!WARNINGS)\w.*)?/gm,
+    ) ?? [];
+  const warnings = [...new Set(found.map((warning) => `NM-TRAN: ${oneLine(warning)}`))];
+  const more = warnings.length - MAX_QUOTED;
+  return more > 0
+    ? [...warnings.slice(0, MAX_QUOTED), `NM-TRAN gave ${more} more warnings; see the listing.`]
+    : warnings;
+}
+
+/** Why the run did not get through its problems, or null. */
+function missingWork(
+  { sections, steps }: Listing,
+  problems: Problem[],
+): { reason: string; estimation: boolean } | null {
+  const last = sections.at(-1);
+  if (!last) return { reason: "NONMEM stopped before the first problem.", estimation: true };
+  const current = problems[last.problem - 1];
+  const later = problems.slice(last.problem);
+  const done = steps.filter(
+    ({ problem, subproblem }) => problem === last.problem && subproblem === last.subproblem,
+  );
+  const estimation = done.length < plannedSteps(current) || later.some(plannedSteps);
+  const simulationFailed =
+    requested(current, "SIMULATION").length > 0 && !/SIMULATION STEP PERFORMED/.test(last.text);
+  const crashed = done.length === 0 && /^0?PROGRAM TERMINATED/m.test(last.text);
+  if (!estimation && !simulationFailed && !crashed && later.length === 0) return null;
+  const reason = `NONMEM stopped in problem ${last.problem} before it had done all that the model asks. Its last words: ${lastWords(last.text)}`;
+  return { reason, estimation };
+}
+
+export function judgeRun(listing: Listing, problems: Problem[]): Verdict {
+  const lastIndex = listing.steps.length - 1;
+  const steps = listing.steps.map((step, index) =>
+    judgeStep(step, listing.closed || index < lastIndex || step.problem !== listing.sections.at(-1)?.problem),
+  );
+  const last = steps.at(-1);
+  const earlier = [...steps.entries()]
+    .slice(0, -1)
+    .flatMap(([index, step]) => step.warnings.map((warning) => `Step ${index + 1}: ${warning}`));
+  const lastSection = listing.sections.at(-1)?.text ?? "";
+  const cautions = [
+    ...earlier.slice(0, MAX_QUOTED),
+    ...(earlier.length > MAX_QUOTED
+      ? [`Earlier steps have ${earlier.length - MAX_QUOTED} more warnings.`]
+      : []),
+    ...(/ERROR MESSAGES IN FILE PRDERR/.test(lastSection)
+      ? ["NONMEM wrote error messages to the file PRDERR."]
+      : []),
+    ...translationWarnings(listing.preamble),
+  ];
+  const verdict = (outcome: Outcome, ...reasons: string[]): Verdict => ({
+    outcome,
+    steps,
+    warnings: [...reasons, ...cautions],
+  });
+
+  const failure = listing.version === null ? failureBeforeStart(listing) : null;
+  if (failure) return verdict("failed", failure);
+  if (last?.outcome === "failed") return verdict("failed", ...last.warnings);
+  if (!listing.closed)
+    return verdict("incomplete", "The listing stops half way: the run is still going, or it was killed.");
+  if (last && !hasResults(last.outcome)) return verdict(last.outcome, ...last.warnings);
+
+  // From 7.3 on NONMEM signs off with #CPUT. The time after it is nmfe's, and follows a killed run too.
+  const killed =
+    Number.parseFloat(listing.version ?? "") >= 7.3 &&
+    /\.\d+\./.test(listing.version ?? "") &&
+    !/#CPUT/.test(lastSection);
+  if (killed)
+    return verdict("incomplete", `NONMEM crashed or was killed. Its last words: ${lastWords(lastSection)}`);
+  const missing = missingWork(listing, problems);
+  if (missing && (missing.estimation || !last))
+    return verdict(last ? "incomplete" : "failed", missing.reason);
+  return verdict(
+    last?.outcome ?? "completed",
+    ...(last?.warnings ?? []),
+    ...(missing ? [missing.reason] : []),
+  );
+}

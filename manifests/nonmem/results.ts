@@ -1,0 +1,141 @@
+import { type Estimates, estimatesOf, type Parameter } from "./estimates.js";
+import { modelChanges } from "./model-changes.js";
+import { type ExtTable, readExtTables } from "./output/ext.js";
+import { type PrintedShrinkage, printedShrinkage } from "./output/printed.js";
+import {
+  type Covariance,
+  type Flag,
+  hasResults,
+  type ObjectiveKind,
+  type Outcome,
+  type Step,
+} from "./output/step.js";
+import { openRun, type Run, type RunLocation } from "./run.js";
+
+interface Summary {
+  outcome: Outcome;
+  ofv: number | null;
+  objective_kind: ObjectiveKind | null;
+  method: string | null;
+  covariance: Covariance;
+  flags: Flag[];
+}
+
+export interface StepResult extends Summary {
+  step: number;
+  problem: number;
+  subproblem: number | null;
+  estimates: Record<string, number | null> | null;
+  warnings: string[];
+}
+
+export interface RunResults extends Summary {
+  parameters: Parameter[];
+  shrinkage: (PrintedShrinkage & { label: string | null })[] | null;
+  condition_number: number | null;
+  steps: StepResult[];
+  nonmem_version: string | null;
+  /** As the listing prints it. Unlike `as_of`, it survives a copy of the files. */
+  stop_time: string | null;
+  warnings: string[];
+  /** When the run's output was last written. Absent where there is none. */
+  as_of?: string;
+}
+
+/** Keeps the result of a simulation study with thousands of subproblems within a reply's limit. */
+const MAX_STEPS = 500;
+
+const OBJECTIVE_CAUTIONS: Partial<Record<ObjectiveKind, string>> = {
+  saem: "The SAEM objective is not an OFV and compares with no other run. Add an importance sampling step with EONLY=1 to get one.",
+  bayes: "The Bayes objective is an average over samples, not an OFV, and compares with no other run.",
+  design: "The objective is a design criterion, not an OFV.",
+};
+
+export const objectiveCaution = (kind: ObjectiveKind): string[] => [OBJECTIVE_CAUTIONS[kind] ?? []].flat();
+
+function stepResult(step: Step, index: number, estimates: Estimates | null): StepResult {
+  return {
+    step: index + 1,
+    problem: step.problem,
+    subproblem: step.subproblem,
+    method: step.method,
+    outcome: step.outcome,
+    ofv: estimates?.ofv ?? null,
+    objective_kind: step.kind,
+    covariance: step.covariance,
+    flags: step.flags,
+    estimates:
+      estimates && Object.fromEntries(estimates.parameters.map(({ name, estimate }) => [name, estimate])),
+    warnings: step.warnings,
+  };
+}
+
+function shrinkageOf(step: Step, parameters: Parameter[]): RunResults["shrinkage"] {
+  const labels = new Map(parameters.map(({ name, label }) => [name, label]));
+  const entries = printedShrinkage(step.text).map(({ name, ...values }) => {
+    const variance = name.replace(/^ETA(\d+)/, "OMEGA($1,$1)").replace(/^EPS(\d+)/, "SIGMA($1,$1)");
+    return { name, label: labels.get(variance) ?? null, ...values };
+  });
+  return entries.length > 0 ? entries : null;
+}
+
+function cautionsOn(run: Run, step: Step, { fromListing, conditionNumber }: Estimates): string[] {
+  const why = run.rawFiles[0]
+    ? `${run.rawFiles[0].name} does not hold this step's final estimates`
+    : "There is no .ext file";
+  return [
+    ...objectiveCaution(step.kind),
+    fromListing &&
+      `${why}, so the values are the listing's: the OFV has 3 decimals and the estimates 3 significant digits.`,
+    step.subproblem !== null &&
+      run.steps.length > 1 &&
+      `These are the results of subproblem ${step.subproblem} alone. See steps for the others.`,
+    conditionNumber !== null &&
+      conditionNumber < 0 &&
+      "The correlation matrix of the estimates has a negative eigenvalue.",
+    conditionNumber !== null &&
+      conditionNumber > 1000 &&
+      "The condition number is over 1000: some estimates are strongly correlated.",
+    /\* +NONPARAMETRIC ESTIMATE/.test(step.text) &&
+      "These are the parametric step's results. The nonparametric ones are in the listing.",
+  ].filter((caution) => typeof caution === "string");
+}
+
+export async function resultsOf(run: Run): Promise<RunResults> {
+  let tables: ExtTable[] = [];
+  if (run.steps.some(({ outcome }) => hasResults(outcome))) {
+    for (const file of run.rawFiles) tables = tables.concat(await readExtTables(file));
+  }
+  const steps = [...run.steps.entries()].slice(-MAX_STEPS).map(([index, step]) => {
+    return { step, index, estimates: hasResults(step.outcome) ? estimatesOf(run, step, tables) : null };
+  });
+  const last = steps.at(-1);
+  const final = last?.estimates && hasResults(run.outcome) ? { step: last.step, ...last.estimates } : null;
+  return {
+    outcome: run.outcome,
+    ofv: final?.ofv ?? null,
+    objective_kind: final?.step.kind ?? null,
+    method: last?.step.method ?? null,
+    covariance: final?.step.covariance ?? "not_run",
+    flags: final?.step.flags ?? [],
+    parameters: final?.parameters ?? [],
+    shrinkage: final && shrinkageOf(final.step, final.parameters),
+    condition_number: final?.conditionNumber && final.conditionNumber > 0 ? final.conditionNumber : null,
+    steps: steps.map(({ step, index, estimates }) => stepResult(step, index, estimates)),
+    nonmem_version: run.listing.version,
+    stop_time: run.listing.stopTime,
+    warnings: [
+      ...run.warnings,
+      ...(final ? cautionsOn(run, final.step, final) : []),
+      ...(run.outcome === "completed" && !last ? ["The run has no estimation step, so it has no OFV."] : []),
+      ...(run.steps.length > MAX_STEPS
+        ? [`Only the last ${MAX_STEPS} of ${run.steps.length} steps are listed.`]
+        : []),
+      ...(await modelChanges(run)),
+    ],
+    ...(run.written && { as_of: run.written.toISOString() }),
+  };
+}
+
+export const readResults = async (location: RunLocation): Promise<RunResults> =>
+  resultsOf(await openRun(location));

@@ -1,0 +1,108 @@
+/** A run as its listing tells it. Status, results, comparisons and plots all start here, so they agree. */
+import { dirname, parse, resolve } from "node:path";
+import { ToolError } from "toolcast/runtime";
+import { isChainStep } from "./control/file-references.js";
+import { type ExpandedStream, expandIncludes, pathFrom } from "./control/model.js";
+import { optionValues, recordsNamed } from "./control/records.js";
+import { type FoundFile, findFile, locate } from "./files.js";
+import { launchFailure } from "./output/launch.js";
+import { LISTING_NAME, type Listing, readListing } from "./output/listing.js";
+import { judgeRun, type Verdict } from "./output/verdict.js";
+
+export interface RunLocation {
+  /** No file outside it is read: the project root, or a job's run folder. */
+  folder: string;
+  /** Absolute, or relative to `folder`. */
+  listing: string;
+  /** What the job system knows of a submitted run. Absent for a run that was found in the project. */
+  job?: "active" | "ended" | "cancelled";
+}
+
+export interface Run extends Verdict, ExpandedStream {
+  location: RunLocation;
+  /** The listing's folder, and its name without the extension. */
+  directory: string;
+  stem: string;
+  /** Null for a job that has written no listing. */
+  file: FoundFile | null;
+  listing: Listing;
+  /** The files that may be its raw output, the likeliest first. */
+  rawFiles: FoundFile[];
+  /** When the run last wrote. */
+  written: Date | null;
+}
+
+const NO_LISTING: Listing = {
+  echo: [],
+  preamble: "",
+  version: null,
+  sections: [],
+  steps: [],
+  closed: false,
+  stopTime: null,
+};
+
+async function withJobKnowledge(
+  verdict: Verdict,
+  listing: Listing,
+  { job, folder }: RunLocation,
+): Promise<Verdict> {
+  const { steps, outcome, warnings } = verdict;
+  if (job === "cancelled") return { steps, outcome: "incomplete", warnings: ["The run was cancelled."] };
+  if (job === "active") return { steps, outcome: "incomplete", warnings: ["The run has not finished."] };
+  const unexplained = outcome === "incomplete" || warnings[0]?.startsWith("NONMEM did not start");
+  if (job !== "ended" || listing.version !== null || !unexplained) return verdict;
+  // nmfe adds NONMEM's output to the listing only at the end, so a killed run leaves it in OUTPUT.
+  if ((await findFile(folder, "OUTPUT"))?.size) {
+    return {
+      steps,
+      outcome: "incomplete",
+      warnings: ["NONMEM crashed or was killed. See OUTPUT in the run's folder."],
+    };
+  }
+  return { steps, outcome: "failed", warnings: [await launchFailure(folder)] };
+}
+
+export async function openRun(location: RunLocation): Promise<Run> {
+  const { folder, job } = location;
+  if (!LISTING_NAME.test(location.listing)) {
+    throw new ToolError(`${location.listing} is not a listing. Name the run's .lst, .res or .out file.`);
+  }
+  const found = await locate(folder, location.listing);
+  if (typeof found === "string" && !(job && found === "does not exist")) {
+    throw new ToolError(`The listing ${location.listing} ${found}.`);
+  }
+  const file = typeof found === "string" ? null : found;
+  const path = file?.path ?? resolve(folder, location.listing);
+  const [directory, stem] = [dirname(path), parse(path).name];
+  const listing = file ? await readListing(file) : NO_LISTING;
+  const stream = await expandIncludes(folder, directory, listing.echo);
+  const verdict = await withJobKnowledge(judgeRun(listing, stream.problems), listing, location);
+  if (!job && stream.problems.length === 0 && listing.version === null) {
+    verdict.warnings.unshift(`${location.listing} holds neither a control stream nor NONMEM's output.`);
+  }
+
+  const named = [
+    ...listing.steps.flatMap(({ text }) => /^ ?RAW OUTPUT FILE \(FILE\): *(\S+)/m.exec(text)?.[1] ?? []),
+    ...stream.problems
+      .flatMap((problem) => recordsNamed(problem, "ESTIMATION"))
+      .filter((record) => !isChainStep(record))
+      .flatMap((record) => optionValues(record, "FILE").map(({ text }) => text)),
+  ];
+  const rawFiles: FoundFile[] = [];
+  for (const name of new Set([`${stem}.ext`, `${stem}.EXT`, ...named.reverse()])) {
+    const raw = await findFile(folder, pathFrom(directory, name));
+    if (raw) rawFiles.push(raw);
+  }
+  const growing = listing.closed ? [] : rawFiles;
+  const times = [...(file ? [file] : []), ...growing].map(({ modified }) => modified.getTime());
+  const written = times.length > 0 ? new Date(Math.max(...times)) : null;
+  return { ...verdict, ...stream, location, directory, stem, file, listing, rawFiles, written };
+}
+
+export const siblingOf = (run: Run, name: string): Promise<FoundFile | null> =>
+  findFile(run.location.folder, pathFrom(run.directory, name));
+
+/** The index of the problem that the results are about: that of the last estimation, or else the last. */
+export const mainProblem = ({ steps, problems }: Run): number =>
+  (steps.at(-1)?.problem ?? problems.length) - 1;

@@ -1,0 +1,77 @@
+import { belongsTo } from "./output/ext.js";
+import { type ExtTail, readExtTail } from "./output/ext-tail.js";
+import { hasResults, kindOfMethod, type ObjectiveKind, type Outcome } from "./output/step.js";
+import { plannedSteps } from "./output/verdict.js";
+import { objectiveCaution } from "./results.js";
+import { openRun, type Run, type RunLocation } from "./run.js";
+
+export interface RunStatus {
+  state: "running" | "succeeded" | "failed" | "cancelled" | "lost";
+  /** Null while the run goes on. */
+  outcome: Outcome | null;
+  step: number | null;
+  method: string | null;
+  /** Negative during burn-in. */
+  iteration: number | null;
+  /** The latest iteration's while the run goes on, and afterwards the final one, if any. */
+  ofv: number | null;
+  objective_kind: ObjectiveKind | null;
+  warnings: string[];
+  as_of?: string;
+}
+
+/** Of a run that was started elsewhere, only its files tell whether it lives. */
+const SILENCE_MS = 60 * 60 * 1000;
+
+function stateOf({ location, outcome, listing, written }: Run): RunStatus["state"] {
+  if (location.job === "active") return "running";
+  if (location.job === "cancelled") return "cancelled";
+  if (hasResults(outcome)) return "succeeded";
+  if (outcome === "failed" || location.job === "ended" || listing.closed) return "failed";
+  return Date.now() - (written?.getTime() ?? 0) < SILENCE_MS ? "running" : "lost";
+}
+
+async function finalObjective(run: Run): Promise<{ ofv: number | null; tail?: ExtTail }> {
+  const last = run.steps.at(-1);
+  if (!last) return { ofv: null };
+  for (const file of run.rawFiles) {
+    const tail = await readExtTail(file);
+    if (belongsTo(last, tail.final)) return { ofv: tail.final?.objective ?? null, tail };
+  }
+  return { ofv: last.ofv };
+}
+
+async function latestObjective(run: Run): Promise<{ ofv: number | null; tail?: ExtTail }> {
+  const [newest] = run.rawFiles.toSorted((a, b) => b.modified.getTime() - a.modified.getTime());
+  const tail = newest && (await readExtTail(newest));
+  return { ofv: tail?.latest?.objective ?? null, tail };
+}
+
+export async function statusOf(run: Run): Promise<RunStatus> {
+  const state = stateOf(run);
+  const { ofv, tail } = await (state === "succeeded" ? finalObjective(run) : latestObjective(run));
+  const planned = run.problems.reduce((sum, problem) => sum + plannedSteps(problem), 0);
+  // The raw output file is ahead of the listing until the run is over.
+  const title = run.listing.closed ? null : tail?.title;
+  const method = title?.method ?? run.steps.at(-1)?.method ?? null;
+  const kind = method === null ? (run.steps.at(-1)?.kind ?? null) : kindOfMethod(method);
+  const shown = state === "running" || state === "succeeded" ? ofv : null;
+  return {
+    state,
+    outcome: state === "running" ? null : run.outcome,
+    step: title?.table ?? (run.steps.length || (planned === 1 && tail?.latest ? 1 : null)),
+    method,
+    iteration: tail?.latest?.iteration ?? null,
+    ofv: shown,
+    objective_kind: shown === null ? null : kind,
+    warnings: [
+      ...(run.location.job === "active" ? [] : run.warnings),
+      ...(state === "lost" ? ["It has written nothing for over an hour."] : []),
+      ...(state === "succeeded" && kind ? objectiveCaution(kind) : []),
+    ],
+    ...(run.written && { as_of: run.written.toISOString() }),
+  };
+}
+
+export const readStatus = async (location: RunLocation): Promise<RunStatus> =>
+  statusOf(await openRun(location));
