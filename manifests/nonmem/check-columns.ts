@@ -45,8 +45,8 @@ function compareNames(file: FoundFile, header: Line, items: string[][]): Finding
       ? [`$INPUT ${lead} the header of ${file.name}: ${list.join("; ")}. NONMEM goes by position.`]
       : [];
   return {
-    errors: [],
-    warnings: [...report(shifted, "is in another order than"), ...report(renamed, "has other names than")],
+    errors: report(shifted, "is in another order than"),
+    warnings: report(renamed, "has other names than"),
   };
 }
 

@@ -21,7 +21,8 @@ export interface Estimates {
   ofv: number | null;
   parameters: Parameter[];
   conditionNumber: number | null;
-  fromListing: boolean;
+  /** What had to be taken from the listing, with its few digits. */
+  fromListing: "all" | "errors" | null;
 }
 
 const NO_STANDARD_ERROR = 1e10;
@@ -55,10 +56,17 @@ function trustedDeclarations(run: Run, step: Step, names: string[]): Map<string,
   return new Map(declared.filter(({ name }) => trusted[kindOf(name)]).map((entry) => [entry.name, entry]));
 }
 
-export function estimatesOf(run: Run, step: Step, tables: ExtTable[]): Estimates {
-  const table = tables.find(
-    ({ table, rows }) => table === step.table && belongsTo(step, rows.get(ROW.final)),
+function tableOf(run: Run, step: Step, tables: ExtTable[]): ExtTable | undefined {
+  const agreeing = tables.filter(({ rows }) => belongsTo(step, rows.get(ROW.final)));
+  const numbered = agreeing.find(({ table }) => table === (step.table ?? run.steps.indexOf(step) + 1));
+  // 7.1 writes no table for some steps, so that counting them may not find it.
+  return (
+    numbered ?? (step.table === null && step.ofv !== null && agreeing.length === 1 ? agreeing[0] : undefined)
   );
+}
+
+export function estimatesOf(run: Run, step: Step, tables: ExtTable[]): Estimates {
+  const table = tableOf(run, step, tables);
   const row = (code: number): ReturnType<typeof valuesOf> => (table ? valuesOf(table, code) : null);
   const printed = printedValues(step.text, "FINAL PARAMETER ESTIMATE");
   const estimates = row(ROW.final) ?? printed ?? new Map<string, null>();
@@ -90,6 +98,6 @@ export function estimatesOf(run: Run, step: Step, tables: ExtTable[]): Estimates
     ofv: table?.rows.get(ROW.final)?.objective ?? step.ofv,
     parameters,
     conditionNumber: table?.rows.get(ROW.condition)?.values[0] || printedConditionNumber(step.text),
-    fromListing: !table,
+    fromListing: !table ? "all" : errors && !table.rows.has(ROW.errors) ? "errors" : null,
   };
 }

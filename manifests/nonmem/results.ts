@@ -85,7 +85,9 @@ function cautionsOn(run: Run, step: Step, { fromListing, conditionNumber }: Esti
     : "There is no .ext file";
   return [
     ...objectiveCaution(step.kind),
-    fromListing &&
+    fromListing === "errors" &&
+      "The .ext file lacks the standard errors, so they are the listing's, with 3 significant digits.",
+    fromListing === "all" &&
       `${why}, so the values are the listing's: the OFV has 3 decimals and the estimates 3 significant digits.`,
     step.subproblem !== null &&
       run.steps.length > 1 &&

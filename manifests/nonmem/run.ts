@@ -78,7 +78,7 @@ export async function openRun(location: RunLocation): Promise<Run> {
   const listing = file ? await readListing(file) : NO_LISTING;
   const stream = await expandIncludes(folder, directory, listing.echo);
   const verdict = await withJobKnowledge(judgeRun(listing, stream.problems), listing, location);
-  if (!job && stream.problems.length === 0 && listing.version === null) {
+  if (!job && verdict.outcome === "incomplete" && stream.problems.length === 0 && listing.version === null) {
     verdict.warnings.unshift(`${location.listing} holds neither a control stream nor NONMEM's output.`);
   }
 

@@ -11,8 +11,8 @@ export interface Section {
 }
 
 export interface StepText extends Section {
-  /** The number of the step's table in the raw output file. */
-  table: number;
+  /** The number of the step's table in the raw output file, which listings give from 7.2 on. */
+  table: number | null;
 }
 
 export interface Listing {
@@ -38,6 +38,7 @@ const AFTER_ECHO = new RegExp(
   `^ *(?:NM-TRAN MESSAGES|WARNINGS AND ERRORS \\(IF|AN ERROR WAS FOUND|License Registered|Stop Time:|\\*{20} +SYSTEM INFORMATION)|${BANNER.source}`,
   "m",
 );
+const ESTIMATING = /MONITORING OF SEARCH|#TERM:|VALUE OF (OBJECTIVE|LIKELIHOOD) FUNCTION|PROGRAM TERMINATED/;
 /** The lines of the search, which are most of a long listing. The raw output file holds the same. */
 const MONITORING = /^ iteration .*\r*\n|\0+/gm;
 
@@ -66,9 +67,10 @@ function splitSteps(sections: Section[]): StepText[] {
       parts.length === 1 && /^ MONITORING OF SEARCH|\* +MINIMUM VALUE OF OBJ/m.test(section.text);
     return (untagged ? parts : tagged).map((text) => ({ ...section, text }));
   });
+  // A method is also announced for a chain file, and by 7.1 for a simulation, where nothing is estimated.
   return steps
-    .map((step, index) => ({ ...step, table: Number(/^ ?#TBLN: *(\d+)/.exec(step.text)?.[1] ?? index + 1) }))
-    .filter(({ text }) => !/^ ?#METH: Chain/m.test(text));
+    .filter(({ text }) => ESTIMATING.test(text) && !/^ ?#METH: Chain/m.test(text))
+    .map((step) => ({ ...step, table: Number(/^ ?#TBLN: *(\d+)/.exec(step.text)?.[1]) || null }));
 }
 
 export async function readListing(file: FoundFile): Promise<Listing> {
@@ -115,7 +117,7 @@ export function lastWords(text: string): string {
   const lines = (text.split(/^ ?(?:#CPUT|Stop Time):/m)[0] ?? "").slice(-2000).split("\n");
   return oneLine(
     lines
-      .filter((line) => /[a-z]{3}/i.test(line))
+      .filter((line) => /[a-z]{3}/i.test(line) && !line.includes("*****"))
       .slice(-5)
       .join("\n"),
   );

@@ -46,6 +46,7 @@ export const kindOfMethod = (method: string): ObjectiveKind =>
 const OBJECTIVE_LINE = /^ ?(?:#OBJV:|\*{40,}(?= +-?\d))(.*)/m;
 const FATAL =
   /^0?PROGRAM TERMINATED BY.*(?:\n ?[A-Z].*){0,5}|^.*OBJECTIVE FUNCTION IS INFINITE.*|^.*PROBLEM ENDED.*/m;
+const SEARCH_ERROR = /^0((?!ITERATION)[A-Z].*)\s+#TERM:/m;
 const NOT_CONVERGED = /^.*(?:NOT COMPLETED|NOT TESTED|USER INTERRUPT).*/gim;
 const COVARIANCE_MESSAGE =
   /^0?(?:[RST] MATRIX (?:ALGORITHM|UNOBT)|(?:INVERSE )?COVARIANCE (?:MATRIX (?:UNOBT|SET TO)|STEP ABORTED)|PSEUDO INVERSE).*(?:\n (?:AND|BUT) .*)?|^.*(?:Forcing positive definiteness|ADJUSTED TO BE MADE POSITIVE).*/gm;
@@ -104,11 +105,14 @@ export function judgeStep(step: StepText, over: boolean): Step {
     return withoutResults("failed", `NONMEM stopped with an error: ${fatal}`);
   }
   if (!over) return withoutResults("incomplete", "The listing ends before this step's output does.");
+  if (kind === "design" && !objective && searchEnd >= 0) {
+    return withoutResults("completed", "NONMEM prints the results of the last design step only.");
+  }
   if (!objective || !/\* +FINAL PARAMETER ESTIMATE/.test(text)) {
     const outcome = /^ ?#CPUT|MESSAGE ISSUED FROM ESTIMATION/m.test(text) ? "failed" : "incomplete";
     return withoutResults(
       outcome,
-      `NONMEM stopped without final estimates. Its last words: ${lastWords(text)}`,
+      `NONMEM stopped without final estimates: ${SEARCH_ERROR.exec(search)?.[1] ?? lastWords(text)}`,
     );
   }
   // Stars alone are a value too wide for its field, which the raw output file still holds.

@@ -61,9 +61,13 @@ function missingWork(
   const done = steps.filter(
     ({ problem, subproblem }) => problem === last.problem && subproblem === last.subproblem,
   );
-  const estimation = done.length < plannedSteps(current) || later.some(plannedSteps);
+  // With FNLETA=2, a nonparametric step stands in for the evaluation that $ESTIMATION asks for.
+  const nonparametric = /\* +NONPARAMETRIC ESTIMATE/.test(last.text);
+  const estimation = (done.length < plannedSteps(current) && !nonparametric) || later.some(plannedSteps);
   const simulationFailed =
-    requested(current, "SIMULATION").length > 0 && !/SIMULATION STEP PERFORMED/.test(last.text);
+    done.length === 0 &&
+    requested(current, "SIMULATION").length > 0 &&
+    !/SIMULATION STEP PERFORMED/.test(last.text);
   const crashed = done.length === 0 && /^0?PROGRAM TERMINATED/m.test(last.text);
   if (!estimation && !simulationFailed && !crashed && later.length === 0) return null;
   const reason = `NONMEM stopped in problem ${last.problem} before it had done all that the model asks. Its last words: ${lastWords(last.text)}`;

@@ -1,0 +1,63 @@
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { findGofTables } from "../../manifests/nonmem/gof-tables.js";
+import { checkout, folderWith } from "../support/folders.js";
+import { describeWithR } from "../support/programs.js";
+import { describeWithRealRuns, realRunsFolder } from "./real-runs.js";
+import { MODEL, runFiles } from "./synthetic.js";
+
+const HEADER = "TABLE NO.  1\n ID TIME MDV IPRED CWRES CONC PRED CONC\n";
+const SUBJECT =
+  " 1 0 1 0 0 0 0 0\n 1 1 0 4.1 0.5 4.2 4.0 4.2\n 1 2 0 3.1 -1.0-101 3.0 3.3 3.0\n 1 3 0 2.1 1.5 2.2 1.9 2.2\n";
+const TABLE = (HEADER + SUBJECT).repeat(2);
+const model = `${MODEL.replace("AMT DV", "AMT CONC=DV")}$TABLE ID FIRSTONLY FILE=patab1\n`;
+const runWith = (files) => ({
+  folder: folderWith({ ...runFiles("r", { model }), ...files }),
+  listing: "r.lst",
+});
+
+async function plot(location) {
+  const scripts = ["test/nonmem/plot-gof.R", "manifests/nonmem/gof.R"].map((path) => join(checkout, path));
+  const input = JSON.stringify((await findGofTables(location)).arguments);
+  return JSON.parse(execFileSync("Rscript", [...scripts, input], { encoding: "utf8" }));
+}
+
+test("says why a run has nothing to plot", async () => {
+  await expect(findGofTables(runWith({}))).rejects.toThrow("not in its folder: sdtab1.");
+  await expect(findGofTables(runWith({ "r.lst": model, sdtab1: TABLE }))).rejects.toThrow("no results");
+});
+
+describeWithR()("goodness-of-fit panels", () => {
+  test.each([
+    TABLE,
+    TABLE.replace(/(?<=\S) (?=[^N ])/g, ",")
+      .replace(",1\n", " 1\n")
+      .replaceAll("\n", "\r\n"),
+  ])("reads repeated headers and columns, and leaves out dose rows: %#", async (sdtab1) => {
+    expect(await plot(runWith({ sdtab1 }))).toEqual({
+      observations: 6,
+      rows_left_out: 2,
+      panels: ["CONC vs PRED", "CONC vs IPRED", "CWRES vs PRED", "CWRES vs TIME"],
+      warnings: [],
+    });
+  });
+
+  test("plots no table that is cut short", async () => {
+    const result = await plot(runWith({ sdtab1: HEADER + SUBJECT }));
+    expect(result).toEqual({
+      error: "None of the run's tables can be used.",
+      warnings: [expect.stringContaining("cut short")],
+    });
+  });
+
+  describeWithRealRuns("of real runs", () => {
+    test("have as many observations as the listing counts", async () => {
+      const full = await plot({ folder: realRunsFolder, listing: "estimate-then-simulate/run001.lst" });
+      expect([full.observations, full.panels.length]).toEqual([476, 4]);
+      const withoutTime = await plot({ folder: realRunsFolder, listing: "foce-success/1.lst" });
+      expect(withoutTime.warnings.join()).toContain("no TIME");
+      expect(withoutTime.observations).toBe(741);
+    });
+  });
+});

@@ -1,0 +1,162 @@
+import { symlinkSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { readResults } from "../../manifests/nonmem/results.js";
+import { folderWith } from "../support/folders.js";
+import {
+  extHead,
+  extRow,
+  extText,
+  FOOTER,
+  listingText,
+  MODEL,
+  runFiles,
+  SAEM,
+  stepText,
+} from "./synthetic.js";
+
+const read = (files, job) =>
+  readResults({ folder: folderWith({ ...runFiles("run1"), ...files }), listing: "run1.lst", job });
+
+test("gives a clean run without warnings, as of its output", async () => {
+  const folder = folderWith(runFiles("run1"));
+  const written = new Date("2024-01-01T10:00:00Z");
+  utimesSync(join(folder, "run1.lst"), written, written);
+  const results = await readResults({ folder, listing: "run1.lst" });
+  expect(results).toMatchObject({
+    outcome: "minimization_successful",
+    ofv: 100.123456,
+    objective_kind: "ofv",
+    warnings: [],
+    as_of: written.toISOString(),
+  });
+  expect(
+    results.parameters.map(({ name, label, estimate, fixed }) => [name, label, estimate, fixed]),
+  ).toEqual([
+    ["THETA1", "CL", 1.23456, false],
+    ["THETA2", "slope", 2, true],
+    ["OMEGA(1,1)", "IIV CL", 0.09, false],
+    ["SIGMA(1,1)", "additive", 0.3, false],
+  ]);
+});
+
+test.each([",", "\t", " , "])(
+  "reads an .ext delimited by %j, and exponents without an E",
+  async (delimiter) => {
+    const [title, ...rows] = (
+      extHead() + extRow(-1000000000, 100.123456, "1.2345678901E+000 2.0 3.0-101 9.0D-02")
+    ).split("\n");
+    const ext = [title, ...rows.map((row) => row.trim().replace(/ +/g, delimiter))].join("\r\n");
+    expect((await read({ "run1.ext": ext })).parameters.map(({ estimate }) => estimate)).toEqual([
+      1.2345678901, 2, 0.09, 3e-101,
+    ]);
+  },
+);
+
+test("follows $EST FILE=", async () => {
+  const model = MODEL.replace("INTER", "INTER FILE=raw.txt");
+  expect((await read({ ...runFiles("run1", { model }), "run1.ext": "", "raw.txt": extText() })).ofv).toBe(
+    100.123456,
+  );
+});
+
+test("takes nothing from another run's .ext, or through a link that leaves the folder", async () => {
+  const stale = await read({ "run1.ext": extText({ ofv: 99 }) });
+  expect(stale).toMatchObject({
+    ofv: 100.123,
+    warnings: [expect.stringContaining("run1.ext does not hold")],
+  });
+  const [folder, other] = [folderWith({ "run1.lst": listingText() }), folderWith(runFiles("run1"))];
+  symlinkSync(join(other, "run1.ext"), join(folder, "run1.ext"));
+  symlinkSync(join(other, "run1.lst"), join(folder, "link.lst"));
+  expect((await readResults({ folder, listing: "run1.lst" })).ofv).toBe(100.123);
+  await expect(readResults({ folder, listing: "link.lst" })).rejects.toThrow("lies outside");
+  await expect(readResults({ folder: other, listing: "run1.mod" })).rejects.toThrow("not a listing");
+});
+
+test("warns of a changed model, but not of another layout, and keeps the run's labels", async () => {
+  const changed = await read({ "run1.mod": MODEL.replace("(0, 1) ; CL", "(0, 5) ; V") });
+  expect(changed.warnings).toEqual([expect.stringMatching(/run1.mod has changed.* \$THETA\./)]);
+  expect(changed.parameters[0].label).toBe("CL");
+  const relaid = MODEL.replace("$EST ", "$ESTIMATION\n   ").replace("0.1", ".10").replaceAll("\n", "\r\n");
+  expect((await read({ "run1.mod": relaid })).warnings).toEqual([]);
+});
+
+test("takes no comment or title for a message", async () => {
+  const model = MODEL.replace("$EST", "; last time: MINIMIZATION TERMINATED, AN ERROR WAS FOUND\n$EST");
+  const listing = listingText({ model }).replace(
+    "\n Synthetic one",
+    "\n MONITORING OF SEARCH: PROGRAM TERMINATED BY one",
+  );
+  expect(await read({ "run1.mod": model, "run1.lst": listing })).toMatchObject({
+    outcome: "minimization_successful",
+    warnings: [],
+  });
+});
+
+test("gives no labels where the declarations do not match the output", async () => {
+  const { parameters } = await read(
+    runFiles("run1", { model: MODEL.replace("$THETA (0, 1) ; CL", "INCLUDE gone.txt") }),
+  );
+  expect(parameters.map(({ label }) => label)).toEqual([null, null, "IIV CL", "additive"]);
+});
+
+test.each(["", FOOTER])("a run that ends between SAEM and IMP is incomplete", async (footer) => {
+  const model = MODEL.replace("$EST METHOD=1 INTER", "$EST METHOD=SAEM\n$EST METHOD=IMP EONLY=1");
+  const steps = [stepText({ method: SAEM, verdict: " STOCHASTIC PORTION WAS COMPLETED" })];
+  expect(await read({ "run1.lst": listingText({ model, steps, footer }) })).toMatchObject({
+    outcome: "incomplete",
+    ofv: null,
+    parameters: [],
+  });
+});
+
+test("a run that was killed is incomplete, though nmfe adds its stop time", async () => {
+  const footer = FOOTER.replace(/.*\n/, "");
+  expect(await read({ "run1.lst": listingText({ footer }) })).toMatchObject({
+    outcome: "incomplete",
+    ofv: null,
+  });
+});
+
+test("cautions on a SAEM objective and on an interrupted step", async () => {
+  const results = await read(
+    runFiles("run1", {
+      method: SAEM,
+      verdict: " STOCHASTIC PORTION WAS NOT COMPLETED PRIOR TO USER INTERRUPT",
+    }),
+  );
+  expect(results).toMatchObject({ outcome: "completed", ofv: 100.123456, objective_kind: "saem" });
+  expect(results.warnings).toEqual([
+    expect.stringContaining("USER INTERRUPT"),
+    expect.stringContaining("not an OFV"),
+  ]);
+});
+
+test("a cancelled run is incomplete, whatever NONMEM wrote as it stopped", async () => {
+  expect(await read({}, "cancelled")).toMatchObject({
+    outcome: "incomplete",
+    ofv: null,
+    warnings: ["The run was cancelled."],
+  });
+});
+
+test.each([
+  [{}, "failed", "never started"],
+  [
+    { FMSG: " AN ERROR WAS FOUND IN THE CONTROL STATEMENTS.\n 20 UNKNOWN OPTION.\n" },
+    "failed",
+    "UNKNOWN OPTION",
+  ],
+  [{ FDATA: "" }, "failed", "NM-TRAN failed"],
+  [
+    { FDATA: "", FREPORT: "", "run1.lst": `${MODEL}NM-TRAN MESSAGES\nStop Time:\n` },
+    "failed",
+    "did not compile",
+  ],
+  [{ FDATA: "", FREPORT: "", nonmem: "" }, "failed", "without writing"],
+  [{ FDATA: "", FREPORT: "", nonmem: "", OUTPUT: "begun" }, "incomplete", "killed"],
+])("explains a job that ended with only %j", async (files, outcome, reason) => {
+  const results = await readResults({ folder: folderWith(files), listing: "run1.lst", job: "ended" });
+  expect(results).toMatchObject({ outcome, ofv: null, warnings: [expect.stringContaining(reason)] });
+});

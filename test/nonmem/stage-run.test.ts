@@ -1,0 +1,96 @@
+import { createHash } from "node:crypto";
+import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { changedInputs, stageRun } from "../../manifests/nonmem/stage-run.js";
+import { folderWith } from "../support/folders.js";
+import { DATA, MODEL } from "./synthetic.js";
+
+async function stage(files, model = "run1.mod") {
+  const [root, run] = [folderWith(files), folderWith()];
+  const staged = await stageRun(root, model, run);
+  return { root, run, staged, read: (name) => readFileSync(join(run, name), "latin1") };
+}
+
+test("copies every kind of input and rewrites its record", async () => {
+  const model = [
+    "$prob $DATA in a title",
+    "$infile '../data/my data;1.csv' ignore=@ ; $DATA old.csv",
+    "$SUBS ADVAN13 TOL=6 OTHER = ..\\src\\f.f90",
+    "include ../parts/more.txt",
+    "$MSFI ../old/a.msf",
+    "$CHAIN FILE=../old/run1.ext NSAMPLE=0",
+    "$EST METHOD=CHAIN NSAMPLE=3 FILE=new.chn",
+  ].join("\r\n");
+  const { root, run, staged, read } = await stage(
+    {
+      "models/run1.mod": `\uFEFF${model}`,
+      "data/my data;1.csv": DATA,
+      "src/f.f90": "END",
+      "parts/more.txt": Buffer.from("$ETAS FILE ../old/run1.phi ; \xb5g", "latin1"),
+      ...Object.fromEntries(
+        ["a.msf", "a_ETAS.msf", "run1.ext", "run1.phi"].map((name) => [`old/${name}`, name]),
+      ),
+    },
+    "models/run1.mod",
+  );
+  expect(staged).toMatchObject({ control_stream: "run1.mod", listing: "run1.lst", warnings: [] });
+  expect(read("run1.mod").split("\n")).toEqual([
+    "$prob $DATA in a title",
+    "$infile my_data_1.csv ignore=@ ; $DATA old.csv",
+    "$SUBS ADVAN13 TOL=6 OTHER = f.f90",
+    "include more.txt",
+    "$MSFI a.msf",
+    "$CHAIN FILE=f1_run1.ext.in NSAMPLE=0",
+    "$EST METHOD=CHAIN NSAMPLE=3 FILE=new.chn",
+  ]);
+  expect(read("more.txt")).toBe("$ETAS FILE f1_run1.phi.in ; \xb5g");
+  expect(readdirSync(run).sort()).toEqual(staged.inputs.map(({ name }) => name).sort());
+  expect(read("a_ETAS.msf")).toBe("a_ETAS.msf");
+  const hash = (path) => createHash("sha256").update(readFileSync(path)).digest("hex");
+  for (const { source, name, sha256, staged_sha256 } of staged.inputs) {
+    expect([sha256, staged_sha256]).toEqual([hash(join(root, source)), hash(join(run, name))]);
+  }
+  expect(readFileSync(join(root, "models/run1.mod"), "utf8")).toBe(`\uFEFF${model}`);
+});
+
+test("keeps outputs in the run's folder, apart from each other and from the inputs", async () => {
+  const { staged, read } = await stage({
+    "run1.mod":
+      "$PROB\n$DATA d/tab\n$EST MSFO=/out/m\n$TABLE FILE=../tab\n$TABLE FILE=./tab\n$PROB\n$MSFI /out/m",
+    "d/tab": DATA,
+  });
+  expect(read("run1.mod")).toBe(
+    "$PROB\n$DATA f2_tab\n$EST MSFO=m\n$TABLE FILE=f1_tab\n$TABLE FILE=tab\n$PROB\n$MSFI m",
+  );
+  expect(staged.warnings).toEqual([
+    expect.stringContaining("/out/m is written as m"),
+    expect.stringContaining("../tab"),
+  ]);
+});
+
+test("refuses all that is missing or outside before it writes anything", async () => {
+  const outer = folderWith({
+    "project/run1.mod":
+      "$PROB\n$DATA ../project-other/x.csv\n$MSFI link\n$SUB OTHER=none.f90\n$ETAS FILE=sub",
+    "project/sub/file": "",
+    "project-other/x.csv": DATA,
+  });
+  symlinkSync(join(outer, "project-other/x.csv"), join(outer, "project/link"));
+  await expect(stageRun(join(outer, "project"), "run1.mod", join(outer, "run"))).rejects.toThrow(
+    /run1.mod:2: .*outside.*\n.*link lies outside.*\n.*none.f90 does not exist.*\n.*sub is not a regular file/,
+  );
+  expect(existsSync(join(outer, "run"))).toBe(false);
+});
+
+test("gives nmfe no name that it could take for an option or for code", async () => {
+  const { staged } = await stage({ "-a $(b).ctl": MODEL, "data.csv": DATA }, "-a $(b).ctl");
+  expect(staged).toMatchObject({ control_stream: "f1_-a___b_.ctl", listing: "f1_-a___b_.lst" });
+});
+
+test("tells which sources have changed since", async () => {
+  const { root, staged } = await stage({ "run1.mod": MODEL, "data.csv": DATA });
+  expect(await changedInputs(root, staged.inputs)).toEqual([]);
+  writeFileSync(join(root, "run1.mod"), `${MODEL}$COV\n`);
+  expect(await changedInputs(root, staged.inputs)).toEqual([expect.stringMatching(/^run1.mod has changed/)]);
+});
