@@ -8,4 +8,6 @@ export interface ServerOptions {
   tools?: string[];
   /** Folders that replace the manifest's roots. */
   roots?: Record<string, string>;
+  /** The file that gets a line for each request and each response. */
+  auditLog?: string;
 }

@@ -8,6 +8,8 @@ export interface ServerSpec {
   instructions?: string;
   roots: Record<string, PathSetting>;
   tools: ToolSpec[];
+  resources?: ResourceSpec[];
+  prompts?: PromptSpec[];
 }
 
 /** A `/`-separated path from the manifest's folder, or `toolcast:NAME/…` inside a shipped manifest. */
@@ -47,6 +49,8 @@ export interface ToolSpec {
   asOf: AsOfSpec;
   attach: string[];
   scopes: string[];
+  /** Ask the person before each call. */
+  confirm?: true;
 }
 
 export interface Annotations {
@@ -104,3 +108,43 @@ export interface HandlerReference {
   module: Location;
   export: string;
 }
+
+export interface ResourceSpec {
+  name: string;
+  /** With `{name}` or `{+name}` in it, a template. */
+  uri: string;
+  title?: string;
+  description: string;
+  mimeType?: string;
+  /** `text` and `file` are templates of the URI's variables. */
+  content: { text: string } | RootFile;
+  maxOutputBytes: number;
+  scopes: string[];
+}
+
+export interface RootFile {
+  root: string;
+  file: string;
+}
+
+export interface PromptSpec {
+  name: string;
+  title?: string;
+  description: string;
+  arguments: PromptArgumentSpec[];
+  content: { messages: PromptMessageSpec[] } | { handler: HandlerReference };
+  scopes: string[];
+}
+
+export interface PromptArgumentSpec {
+  name: string;
+  description?: string;
+  required: boolean;
+  default?: string;
+  enum?: string[];
+  /** Makes it a path inside this root. */
+  root?: string;
+}
+
+/** `text` and `resource`, a URI, are templates of the prompt's arguments. */
+export type PromptMessageSpec = { role: "user" | "assistant" } & ({ text: string } | { resource: string });

@@ -7,6 +7,7 @@ import type { PathSetting } from "../../runtime/spec.js";
 import { formatPosition } from "../diagnostic.js";
 import { type Fields, type Located, readFields } from "./fields.js";
 import { findManifest } from "./reference.js";
+import { promptShape, resourceShape, type WrittenPrompt, type WrittenResource } from "./resource-shapes.js";
 import type { SettingLayers } from "./settings.js";
 import {
   includedOutlineShape,
@@ -26,17 +27,27 @@ export interface WrittenTool extends Omit<SettingLayers, "own"> {
   place: Place;
 }
 
+/** A resource or a prompt. */
+export interface WrittenItem<Written> extends Omit<SettingLayers, "own"> {
+  own: Fields<Written>;
+  place: Place;
+}
+
 /** What a manifest and all that it includes say, before any of it is resolved. */
 export interface Gathered {
   /** The manifest's own outline first, then those of the included files. */
   outlines: Outline[];
   roots: Map<string, Located<PathSetting>>;
   tools: WrittenTool[];
+  resources: WrittenItem<WrittenResource>[];
+  prompts: WrittenItem<WrittenPrompt>[];
 }
 
 export function gather(top: Source, sources: Sources): Gathered {
   const outlines: Outline[] = [];
   const tools: WrittenTool[] = [];
+  const resources: Gathered["resources"] = [];
+  const prompts: Gathered["prompts"] = [];
   const seen = new Set<Source>([top]);
 
   /** Gives the roots of the file and its includes. Those of the including file win. */
@@ -56,6 +67,11 @@ export function gather(top: Source, sources: Sources): Gathered {
       const tool = readFields(toolOutlineShape, value, place, "The tool");
       if (isObject(value)) tools.push({ tool, place, defaults, overrides: inherited.overrides });
     }
+    const layers = { defaults, overrides: inherited.overrides };
+    for (const { value, place } of itemsOf(outline.resources))
+      resources.push({ own: readFields(resourceShape, value, place, "The resource"), place, ...layers });
+    for (const { value, place } of itemsOf(outline.prompts))
+      prompts.push({ own: readFields(promptShape, value, place, "The prompt"), place, ...layers });
     for (const { from, set } of includesOf(outline))
       for (const included of openIncluded(from, sources)) {
         // A pattern may match the manifest itself, and two files may include the same third.
@@ -78,7 +94,7 @@ export function gather(top: Source, sources: Sources): Gathered {
     return roots;
   }
 
-  return { outlines, tools, roots: visit(top, { defaults: [], overrides: [] }, []) };
+  return { outlines, tools, resources, prompts, roots: visit(top, { defaults: [], overrides: [] }, []) };
 }
 
 function readOutline({ tree, root }: Source, isTop: boolean): Outline {
@@ -91,6 +107,10 @@ function readOutline({ tree, root }: Source, isTop: boolean): Outline {
     : value;
   if (isTop) return readFields(outlineShape, known, root, "The manifest");
   return readFields(includedOutlineShape, known, root, "An included file");
+}
+
+function itemsOf(list: Located<unknown[]> | null | undefined): Located<unknown>[] {
+  return list?.value.map((value, index) => ({ value, place: list.place.at(index) })) ?? [];
 }
 
 function rootsOf({ roots }: Outline): Gathered["roots"] {

@@ -3,7 +3,10 @@ import type { HandlerReference, Location, PathSetting, ServerSpec } from "../../
 import { type Diagnostic, formatPosition, hasErrors } from "../diagnostic.js";
 import type { Located } from "./fields.js";
 import { gather, type WrittenTool } from "./gather.js";
+import { requireDistinct } from "./items.js";
+import { readPrompts } from "./prompt.js";
 import { findManifest } from "./reference.js";
+import { readResources } from "./resource.js";
 import type { ToolTest } from "./shape.js";
 import { type Place, Sources } from "./source.js";
 import { readTool } from "./tool.js";
@@ -36,12 +39,14 @@ export function readManifest(reference: string): LoadResult {
   const { file, location } = findManifest(reference);
   const sources = new Sources();
   const top = sources.open(file, location);
-  const { outlines, roots, tools: written } = gather(top, sources);
+  const { outlines, roots, tools: written, ...items } = gather(top, sources);
   const context = { sources, rootNames: [...roots.keys()], handlers: [] };
   const tools = written.flatMap((tool) => readTool(tool, context) ?? []);
+  const resources = readResources(items.resources, context.rootNames);
+  const prompts = readPrompts(items.prompts, resources, context);
   const { name, version, description, instructions } = outlines[0] ?? {};
   checkNames(written, name?.value ?? "");
-  if (written.length === 0 && sources.diagnostics.length === 0)
+  if (written.length + resources.length + prompts.length === 0 && sources.diagnostics.length === 0)
     top.root.warn("The manifest has no tools.", "List them under `tools`.");
 
   const diagnostics = inOrder(sources.diagnostics, sources.files);
@@ -53,6 +58,8 @@ export function readManifest(reference: string): LoadResult {
     ...(instructions && { instructions: instructions.value }),
     roots: Object.fromEntries([...roots].map(([root, { value }]) => [root, value])),
     tools,
+    ...(resources.length > 0 && { resources }),
+    ...(prompts.length > 0 && { prompts }),
   };
   const manifest: Manifest = {
     spec,
@@ -79,15 +86,9 @@ const LONGEST_FULL_NAME = 60;
 const MOST_TOOLS = 128;
 
 function checkNames(tools: WrittenTool[], serverName: string): void {
-  const seen = new Map<string, Place>();
-  for (const { value, place } of tools.flatMap(({ tool }) => tool.name ?? [])) {
-    const earlier = seen.get(value);
-    if (earlier)
-      place.error(
-        `There is already a tool "${value}", at ${formatPosition(earlier.position)}.`,
-        "Rename one of them.",
-      );
-    else seen.set(value, place);
+  const names = tools.flatMap(({ tool }) => tool.name ?? []);
+  requireDistinct(names, "a tool");
+  for (const { value, place } of names) {
     if (serverName.length + value.length > LONGEST_FULL_NAME)
       place.warn(
         `Some hosts allow ${LONGEST_FULL_NAME} characters for the server's and the tool's name together.`,

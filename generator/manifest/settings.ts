@@ -37,10 +37,11 @@ export function resolveSettings(
   const all = [...layers.defaults, layers.own, ...layers.overrides];
   const setting = <Key extends keyof Settings>(key: Key): Fields<Settings>[Key] =>
     all.findLast((layer) => layer[key])?.[key];
+  const { maxOutputBytes, scopes } = accessSettings(layers);
   const concurrency = setting("concurrency")?.value;
   return {
     timeoutMs: setting("timeout")?.value ?? DEFAULT_TIMEOUT_MS,
-    maxOutputBytes: setting("maxOutput")?.value ?? DEFAULT_MAX_OUTPUT_BYTES,
+    maxOutputBytes,
     ...(concurrency !== undefined && { concurrency }),
     env: resolveEnv(all, inputs),
     reads: resolveReads(layers, inputs, rootNames),
@@ -48,7 +49,21 @@ export function resolveSettings(
     network: setting("network")?.value ?? false,
     asOf: resolveAsOf(setting("asOf"), layers.own, inputs),
     attach: setting("attach")?.value ?? [],
-    scopes: setting("scopes")?.value ?? [],
+    scopes,
+    ...(setting("confirm")?.value && { confirm: true }),
+  };
+}
+
+/** The settings that hold for resources and prompts too, so that a default scope guards all that is served. */
+export function accessSettings({
+  defaults,
+  own,
+  overrides,
+}: SettingLayers): Pick<ToolSpec, "scopes" | "maxOutputBytes"> {
+  const all = [...defaults, own, ...overrides];
+  return {
+    maxOutputBytes: all.findLast((layer) => layer.maxOutput)?.maxOutput?.value ?? DEFAULT_MAX_OUTPUT_BYTES,
+    scopes: all.findLast((layer) => layer.scopes)?.scopes?.value ?? [],
   };
 }
 

@@ -1,8 +1,9 @@
 import * as z from "zod";
 import { commandField } from "./bindings/command-shape.js";
 import { fields } from "./fields.js";
+import { promptShape, resourceShape } from "./resource-shapes.js";
 import { schemaField } from "./schema/keywords.js";
-import { duration, scalar, size, text } from "./values.js";
+import { duration, handlerReference, itemName, scalar, scopes, size, text } from "./values.js";
 
 // The manifest's shape, for checking and for the editor's JSON Schema alike.
 
@@ -31,10 +32,8 @@ export const settingsShape = fields({
     .optional()
     .describe("How the result says when its data was current, as in { file: dataset }."),
   attach: globs.optional().describe('Files of the scratch folder to return, such as ["*.png"].'),
-  scopes: z
-    .array(z.string().regex(/^[!#-+\--[\]-~]+$/, "A scope holds no spaces, commas, quotes or backslashes."))
-    .optional()
-    .describe("The scopes that a caller needs to see and call the tool."),
+  scopes: scopes.optional().describe("The scopes that a caller needs to see and call the tool."),
+  confirm: z.boolean().optional().describe("Whether to ask the person before each call. Default: false."),
 });
 
 export const testShape = fields({
@@ -44,10 +43,7 @@ export const testShape = fields({
 });
 
 export const toolShape = fields({
-  name: z
-    .string()
-    .regex(/^[\w.-]{1,128}$/, "Use up to 128 letters, digits, _, - and dots.")
-    .describe("The name that clients call the tool by."),
+  name: itemName.describe("The name that clients call the tool by."),
   title: text.optional().describe("A name for people."),
   description: text.describe("It tells the model what the tool does and when to use it."),
   inputSchema: schemaField.optional().describe("A JSON Schema of the arguments. Default: no arguments."),
@@ -62,11 +58,7 @@ export const toolShape = fields({
     .optional()
     .describe("MCP's hints about what the tool does."),
   command: commandField.optional().describe("A program and its arguments, as in [grep, -n, --, '{{text}}']."),
-  handler: z
-    .string()
-    .regex(/^.+#[A-Za-z_$][\w$]*$/, "Write it as ./handlers.ts#functionName.")
-    .optional()
-    .describe("A TypeScript function, as in ./handlers.ts#functionName."),
+  handler: handlerReference.optional().describe("A TypeScript function, as in ./handlers.ts#functionName."),
   ...settingsShape.shape,
   tests: z.array(testShape).optional().describe("Calls that `toolcast test` compares with golden files."),
 });
@@ -93,6 +85,8 @@ export const manifestShape = fields({
   roots: z.record(rootName, text).optional().describe("The folders that tools may see, by name."),
   defaults: settingsShape.optional().describe("Settings for every tool."),
   tools: z.array(toolShape).optional().describe("The server's tools."),
+  resources: z.array(resourceShape).optional().describe("Texts and files that a host may read."),
+  prompts: z.array(promptShape).optional().describe("Ready-made requests that a person may choose."),
 });
 
 /** A manifest whose parts are read one by one, each with its own errors. */
@@ -100,6 +94,8 @@ export const outlineShape = manifestShape.extend({
   include: z.array(z.unknown()).optional(),
   defaults: z.unknown().optional(),
   tools: z.array(z.unknown()).optional().describe("Each tool starts with `- name:`."),
+  resources: z.array(z.unknown()).optional().describe("Each resource starts with `- name:`."),
+  prompts: z.array(z.unknown()).optional().describe("Each prompt starts with `- name:`."),
 });
 
 export const includedOutlineShape = outlineShape.partial({ name: true });

@@ -7,6 +7,16 @@ export const text = z.string().min(1);
 /** A value that is used as the text it was typed as. */
 export const scalar = z.union([z.string(), z.number(), z.boolean(), z.null()]);
 
+export const itemName = z.string().regex(/^[\w.-]{1,128}$/, "Use up to 128 letters, digits, _, - and dots.");
+
+export const handlerReference = z
+  .string()
+  .regex(/^.+#[A-Za-z_$][\w$]*$/, "Write it as ./handlers.ts#functionName.");
+
+export const scopes = z.array(
+  z.string().regex(/^[!#-+\--[\]-~]+$/, "A scope holds no spaces, commas, quotes or backslashes."),
+);
+
 const DURATION = /^(?:\d+(?:\.\d+)? *(?:ms|s|sec|seconds?|m|min|minutes?|h|hours?|d|days?|w|weeks?) *)+$/;
 const DURATION_MEND = "Write a time above zero with its unit, such as 30s, 5m, 2h or 7d.";
 
