@@ -25,7 +25,7 @@ function isComment({ text }: Line, options: string[]): boolean {
 
 /** Names may differ freely. But a label that the header has in another column is most likely a shifted column. */
 function compareNames(file: FoundFile, header: Line, items: string[][]): Findings {
-  const names = fieldsOf(header).map((field) => field.replace(/^[#@"']+|["']$/g, "").toUpperCase());
+  const names = fieldsOf(header).map((field) => field.replace(/^[#@"']+|["']$|=.*/g, "").toUpperCase());
   if (names[0] === "" && /^[#@] /.test(header.text)) names.shift();
   const shifted: string[] = [];
   const renamed: string[] = [];
@@ -33,8 +33,10 @@ function compareNames(file: FoundFile, header: Line, items: string[][]): Finding
     const name = names[index];
     if (name === undefined || item.includes(name) || item.some(isDropped)) continue;
     const elsewhere = names.findIndex((other) => item.includes(other));
-    // `DV=DROP LNDV` with another column as DV is a choice, not a slip.
-    const isSlip = elsewhere >= 0 && !items[elsewhere]?.some(isDropped);
+    // Dropping or renaming the header's DV, to make another column the DV, is a choice and no slip.
+    const other = items[elsewhere];
+    const isChoice = other && (other.some(isDropped) || !other.some((label) => names.includes(label)));
+    const isSlip = elsewhere >= 0 && !isChoice;
     const where = isSlip ? `, and ${names[elsewhere]} is column ${elsewhere + 1}` : "";
     (isSlip ? shifted : renamed).push(
       `item ${index + 1} is ${item.join("=")}, but that column is ${name}${where}`,

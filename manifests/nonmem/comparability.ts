@@ -3,7 +3,7 @@ import { dataOptions, describeData } from "./control/data.js";
 import { type Problem, recordsNamed } from "./control/records.js";
 import { type FoundFile, sha256 } from "./files.js";
 import { findModelFile } from "./model-changes.js";
-import { mainProblem, type Run, siblingOf } from "./run.js";
+import { mainProblem, modifiedAfter, type Run, siblingOf } from "./run.js";
 
 export interface Basis {
   /** Why the run cannot be shown to agree with any other. */
@@ -12,8 +12,6 @@ export interface Basis {
   facts: Record<string, string | null>;
 }
 
-/** File times are coarse, and files copied together differ by a moment. */
-const CLOCK_SLACK_MS = 2000;
 const LIKELIHOOD_ITEMS = ["ID", "DV", "MDV", "EVID"];
 
 /** A count from the description of the run's main problem, such as `TOT. NO. OF OBS RECS`. */
@@ -40,8 +38,7 @@ export async function basisOf(run: Run, hashes: Map<string, string>): Promise<Ba
   const index = mainProblem(run);
   const data = describeData(run.problems, index);
   const file = await findData(run);
-  const changed =
-    file && !run.location.job && file.modified.getTime() > (run.written?.getTime() ?? 0) + CLOCK_SLACK_MS;
+  const changed = file && modifiedAfter(run, file);
   if (file && !hashes.has(file.path)) hashes.set(file.path, await sha256(file));
   const filters = dataOptions(data).filter((option) =>
     /^(IGN|ACC|REC|NRE|NUL|MIS|REP|TRA)=|^\(/.test(option),

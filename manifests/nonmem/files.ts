@@ -21,7 +21,7 @@ export interface FoundFile {
 
 export type Refusal = "does not exist" | "lies outside the allowed folder" | "is not a regular file";
 
-const CHUNK_BYTES = 1 << 20;
+const MAX_LINE_BYTES = 1 << 20;
 
 export const leavesFolder = (path: string): boolean => isAbsolute(path) || path.split(sep)[0] === "..";
 
@@ -69,8 +69,7 @@ export async function readBytes(file: FoundFile, start: number, length: number):
 }
 
 export async function* byteChunks(file: FoundFile): AsyncGenerator<Buffer> {
-  const highWaterMark = Math.min(CHUNK_BYTES, file.size + 1);
-  yield* (await openFound(file)).createReadStream({ highWaterMark });
+  yield* (await openFound(file)).createReadStream();
 }
 
 /** Latin-1 text in pieces of whole lines. A last line without its end may be half written, and is left out. */
@@ -80,7 +79,7 @@ export async function* lineChunks(file: FoundFile): AsyncGenerator<string> {
     const text = rest + chunk.toString("latin1");
     const end = text.lastIndexOf("\n") + 1;
     yield text.slice(0, end);
-    rest = text.slice(end, end + CHUNK_BYTES);
+    rest = text.slice(end, end + MAX_LINE_BYTES);
   }
 }
 

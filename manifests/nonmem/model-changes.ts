@@ -3,7 +3,7 @@ import { fileReferences } from "./control/file-references.js";
 import { expandIncludes, readControlFile } from "./control/model.js";
 import { commentOf, type Problem } from "./control/records.js";
 import { parseNumber } from "./numbers.js";
-import { type Run, siblingOf } from "./run.js";
+import { modifiedAfter, type Run, siblingOf } from "./run.js";
 
 export interface ModelFile {
   name: string;
@@ -58,7 +58,7 @@ const commentsOf = (problems: Problem[]): string =>
     .sort()
     .join("\n");
 
-export async function modelChanges(run: Run): Promise<string[]> {
+async function mainFileChanges(run: Run): Promise<string[]> {
   const model = await findModelFile(run);
   if (model?.changed.length) {
     return [
@@ -69,4 +69,14 @@ export async function modelChanges(run: Run): Promise<string[]> {
   return [
     `The model file ${model.name} has changed since the run, in its comments only. Labels are those of the model that ran.`,
   ];
+}
+
+export async function modelChanges(run: Run): Promise<string[]> {
+  // A listing does not echo included files, so only their time can tell.
+  const included = run.includes.flatMap(({ content }) =>
+    content && modifiedAfter(run, content.file)
+      ? `The included file ${content.file.name} was modified after the run. Labels from it may not be the run's.`
+      : [],
+  );
+  return [...(await mainFileChanges(run)), ...included];
 }

@@ -106,3 +106,10 @@ export const siblingOf = (run: Run, name: string): Promise<FoundFile | null> =>
 /** The index of the problem that the results are about: that of the last estimation, or else the last. */
 export const mainProblem = ({ steps, problems }: Run): number =>
   (steps.at(-1)?.problem ?? problems.length) - 1;
+
+/** File times are coarse, and files that were copied together differ by a moment. */
+const CLOCK_SLACK_MS = 2000;
+
+/** For an input of the run. A job's inputs are its own copies. */
+export const modifiedAfter = ({ location, written }: Run, file: FoundFile): boolean =>
+  !location.job && file.modified.getTime() > (written?.getTime() ?? 0) + CLOCK_SLACK_MS;

@@ -29,6 +29,7 @@ test.each([
   [MODEL, Buffer.from(DATA, "utf16le"), "errors", "not plain text"],
   [MODEL.replace("AMT DV", "DV AMT"), DATA, "errors", "item 3 is DV, but that column is AMT"],
   [MODEL.replace("AMT DV", "AMT CONC"), DATA, "warnings", "other names"],
+  [MODEL.replace("AMT DV", "DV ODV"), DATA, "warnings", "other names"],
   [MODEL.replace("DV MDV", "DV"), DATA, "warnings", "ignores the last"],
   [MODEL, `\uFEFF${DATA}`, "warnings", "byte order mark"],
   [MODEL.replace("=sdtab1", "=../sdtab1"), DATA, "warnings", "../sdtab1 points outside"],

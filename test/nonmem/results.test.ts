@@ -160,3 +160,12 @@ test.each([
   const results = await readResults({ folder: folderWith(files), listing: "run1.lst", job: "ended" });
   expect(results).toMatchObject({ outcome, ofv: null, warnings: [expect.stringContaining(reason)] });
 });
+
+test("takes labels from an included file, and warns where that is newer than the run", async () => {
+  const model = MODEL.replace("$THETA (0, 1) ; CL", "$INCLUDE thetas.txt");
+  const folder = folderWith({ ...runFiles("run1", { model }), "thetas.txt": "$THETA 1 ; KA\n" });
+  utimesSync(join(folder, "run1.lst"), 1e9, 1e9);
+  const { parameters, warnings } = await readResults({ folder, listing: "run1.lst" });
+  expect(parameters[0].label).toBe("KA");
+  expect(warnings).toEqual([expect.stringContaining("thetas.txt was modified after the run")]);
+});

@@ -3,8 +3,8 @@ import { type FoundFile, readBytes } from "../files.js";
 import { parseRow, parseTitle, ROW, type Row, type Title } from "./ext.js";
 
 export interface ExtTail {
-  /** Null where the last table's title could not be found cheaply. */
-  title: Title | null;
+  /** The last table's title, or null where a few more small reads do not find it. */
+  findTitle: () => Promise<Title | null>;
   latest: Row | undefined;
   final: Row | undefined;
 }
@@ -47,10 +47,9 @@ export async function readExtTail(file: FoundFile): Promise<ExtTail> {
     .slice(-20)
     .flatMap((line) => parseRow(line) ?? []);
   const width = lines.at(-1)?.length;
-  const title =
-    titleIndex < 0 && width ? await titleBefore(file, end, width) : parseTitle(lines[titleIndex] ?? "");
   return {
-    title,
+    findTitle: async () =>
+      titleIndex < 0 && width ? titleBefore(file, end, width) : parseTitle(lines[titleIndex] ?? ""),
     latest: rows.findLast(({ iteration }) => iteration > ROW.final),
     final: rows.findLast(({ iteration }) => iteration === ROW.final),
   };
