@@ -4,10 +4,17 @@ import { defineConfig } from "tsup";
 const shippedHandlers = globSync("manifests/*/handlers.ts").map((file) => [file.replace(/\.ts$/, ""), file]);
 
 export default defineConfig({
-  entry: { cli: "generator/cli.ts", runtime: "runtime/index.ts", ...Object.fromEntries(shippedHandlers) },
+  entry: {
+    cli: "generator/cli.ts",
+    runtime: "runtime/index.ts",
+    loader: "runtime/standalone/loader.ts",
+    rehearsal: "generator/build/rehearsal.ts",
+    ...Object.fromEntries(shippedHandlers),
+  },
   format: "esm",
   target: "node20",
   splitting: true,
+  external: ["toolcast/runtime"],
   clean: true,
   silent: true,
   removeNodeProtocol: false,

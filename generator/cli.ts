@@ -25,6 +25,23 @@ program
   .addHelpText("after", examples("check", "check study.yaml --format json"))
   .action(async (references, flags) => (await import("./commands/check.js")).check(references, flags));
 
+program
+  .command("generate")
+  .description("Write a server's TypeScript code and reference to DIR/<server name>/.")
+  .argument("[manifest...]", MANIFEST, ["."])
+  .option("--out <DIR>", "where to write", "generated")
+  .option("--check", "write nothing, and fail with a diff if a file is changed, missing or orphaned")
+  .addHelpText("after", examples("generate", "generate servers/* --out src/generated --check"))
+  .action(async (references, flags) => (await import("./commands/generate.js")).generate(references, flags));
+
+program
+  .command("build")
+  .description("Write a movable folder that runs with `node DIR/server.mjs` and needs no node_modules.")
+  .argument("[manifest]", MANIFEST, ".")
+  .option("--out <DIR>", "the folder to write (default: build/<server name>)")
+  .addHelpText("after", examples("build study.yaml --out /srv/study"))
+  .action(async (reference, flags) => (await import("./commands/build.js")).build(reference, flags));
+
 addServerFlags(program.command("serve"))
   .description("Run a manifest as an MCP server, with no files generated.")
   .argument("[manifest]", MANIFEST, ".")

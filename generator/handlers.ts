@@ -83,7 +83,10 @@ async function compile(
       target: "node20",
       logLevel: "silent",
       banner: { js: requireBanner(JSON.stringify(file)) },
-      plugins: [runtimeAt(pathToFileURL(packageFile(RUNTIME_FILE)).href, true), ownImportMeta],
+      plugins: [
+        runtimeAt(pathToFileURL(packageFile(RUNTIME_FILE)).href),
+        ownImportMeta((source) => JSON.stringify(pathToFileURL(source).href)),
+      ],
     });
     return {
       code: outputFiles[0]?.text ?? "",
@@ -96,31 +99,40 @@ async function compile(
   }
 }
 
-// Bundled CommonJS packages still require Node's own modules.
-const requireBanner = (from: string): string =>
-  `import { createRequire as __createRequire } from "node:module"; const require = __createRequire(${from});`;
+/** What ES modules lack but bundled code may use. `url` is the code for the bundle's own URL. */
+export function requireBanner(url: string): string {
+  return [
+    'import { createRequire as __createRequire } from "node:module";',
+    'import { dirname as __folderOf } from "node:path";',
+    'import { fileURLToPath as __pathOf } from "node:url";',
+    `const require = __createRequire(${url});`,
+  ].join(" ");
+}
 
 /** Handlers get the runtime that runs them, whether or not their project has toolcast installed. */
-export function runtimeAt(path: string, external: boolean): Plugin {
+export function runtimeAt(path: string): Plugin {
   return {
     name: "toolcast-runtime",
-    setup: (build) => build.onResolve({ filter: /^toolcast\/runtime$/ }, () => ({ path, external })),
+    setup: (build) => build.onResolve({ filter: /^toolcast\/runtime$/ }, () => ({ path, external: true })),
   };
 }
 
-/** Keeps `import.meta.url` true for each source file, which is no longer where its code runs from. */
-const ownImportMeta: Plugin = {
-  name: "own-import-meta",
-  setup: (build) =>
-    build.onLoad({ filter: /\.m?[jt]s$/ }, async ({ path }) => {
-      const source = readFileSync(path, "utf8");
-      if (!source.includes("import.meta")) return undefined;
-      const loader: Loader = extname(path).endsWith("ts") ? "ts" : "js";
-      const meta = { url: pathToFileURL(path).href, filename: path, dirname: dirname(path) };
-      const define = { "import.meta": JSON.stringify(meta) };
-      return { contents: (await build.esbuild.transform(source, { loader, define, sourcefile: path })).code };
-    }),
-};
+/** Keeps `import.meta` true for each source file. `urlOf` gives the code for a file's URL. */
+export function ownImportMeta(urlOf: (source: string) => string): Plugin {
+  return {
+    name: "own-import-meta",
+    setup: (build) =>
+      build.onLoad({ filter: /\.m?[jt]s$/ }, async ({ path }) => {
+        const source = readFileSync(path, "utf8");
+        if (!source.includes("import.meta")) return undefined;
+        const loader: Loader = extname(path).endsWith("ts") ? "ts" : "js";
+        const url = urlOf(path);
+        const banner = `const __meta = { url: ${url}, filename: __pathOf(${url}), dirname: __folderOf(__pathOf(${url})) };`;
+        const options = { loader, banner, define: { "import.meta": "__meta" }, sourcefile: path };
+        return { contents: (await build.esbuild.transform(source, options)).code };
+      }),
+  };
+}
 
 export function buildErrors(error: unknown): Message[] {
   if (error instanceof Error && "errors" in error && Array.isArray(error.errors)) return error.errors;

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 import { messageOf, UsageError } from "./errors.js";
 import type { Handlers } from "./handler.js";
 import { mapValues, own } from "./json.js";
@@ -13,12 +14,13 @@ import { expandVariables } from "./variables.js";
 export interface ServerDefinition {
   spec: ServerSpec;
   /** The folder that the spec's locations start at. */
-  baseDir: string;
+  baseDir: string | URL;
   handlers: Handlers;
 }
 
 /** A server on this machine: the state that all its connections share. */
 export interface Host extends ServerDefinition {
+  baseDir: string;
   options: ServerOptions;
   /** The absolute path of each root. */
   roots: Record<string, string>;
@@ -35,7 +37,10 @@ export interface Caller {
 }
 
 export function createHost(definition: ServerDefinition, options: ServerOptions): Host {
-  const { spec, baseDir } = definition;
+  const { spec } = definition;
+  const baseDir = resolve(
+    typeof definition.baseDir === "string" ? definition.baseDir : fileURLToPath(definition.baseDir),
+  );
   const toolNames = spec.tools.map((tool) => tool.name);
   requireKnown("--tools", "tool", options.tools ?? [], toolNames);
   requireKnown(
@@ -61,7 +66,7 @@ export function createHost(definition: ServerDefinition, options: ServerOptions)
   for (const tool of tools) requireVariables(tool);
   return {
     ...definition,
-    baseDir: resolve(baseDir),
+    baseDir,
     options,
     roots,
     tools: new Map(tools.map((tool) => [tool.name, tool])),

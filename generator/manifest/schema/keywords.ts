@@ -2,7 +2,7 @@ import * as z from "zod";
 import { regularExpression, text } from "../values.js";
 
 /** A schema's keywords are checked one by one, as its `$ref`s are followed. */
-export const schemaField = z.record(z.string(), z.unknown()).meta({ $ref: "#/definitions/schema" });
+export const schemaField = z.record(z.string(), z.unknown());
 
 const subschema = z.union([schemaField, z.boolean()]);
 const subschemas = z.array(subschema).min(1);

@@ -1,0 +1,124 @@
+import { existsSync, lstatSync, mkdirSync, readFileSync } from "node:fs";
+import { dirname, join, relative, resolve, sep } from "node:path";
+import { globSync } from "tinyglobby";
+import { isInside } from "../../runtime/confine.js";
+import { packageFile, resolveLocation, SHIPPED_PREFIX } from "../../runtime/locations.js";
+import { folderUrl } from "../codegen/render.js";
+import { fillFile } from "../codegen/templates.js";
+import { CommandError, displayPath } from "../diagnostic.js";
+import type { Manifest } from "../manifest/load.js";
+import { applyChanges, type Content } from "../output/apply.js";
+import { bundleHandlers, bundleLoader, bundleRuntime } from "./bundle.js";
+import { licencesOf } from "./licences.js";
+import { namedFiles } from "./named-files.js";
+import { warmCodeCache } from "./warm.js";
+
+/** In a built server this folder is laid out like the package, so the runtime finds its files in the same way. */
+const PACKAGE = "toolcast";
+/** Lists what the build wrote. No other file in the folder is ever replaced or removed. */
+const INVENTORY = `${PACKAGE}/files.json`;
+
+export interface BuiltServer {
+  /** The absolute path of `server.mjs`. */
+  entry: string;
+  /** Where the manifest's relative paths start. */
+  baseDir: string;
+}
+
+/** Writes a folder that runs with `node server.mjs` wherever it is moved. */
+export async function buildServer(manifest: Manifest, out: string): Promise<BuiltServer> {
+  const outDir = resolve(out);
+  if (isInside(outDir, manifest.baseDir))
+    throw new CommandError(
+      `${displayPath(outDir)} holds the manifest itself. Give --out a folder of its own.`,
+    );
+  const carried = namedFiles(manifest).filter((file) => !isInside(outDir, file));
+  const placeOf = placer(manifest, carried, outDir);
+  const baseDir = manifest.location.startsWith(SHIPPED_PREFIX) ? outDir : placeOf(manifest.baseDir);
+  const inPackage = (path: string): string => join(outDir, PACKAGE, path);
+  const entry = join(outDir, "server.mjs");
+
+  const hasHandlers = manifest.handlers.length > 0;
+  const bundles = {
+    "dist/runtime.cjs": bundleRuntime(),
+    "dist/runtime.js": bundleLoader(),
+    ...(hasHandlers && {
+      "dist/handlers.js": bundleHandlers(manifest, (source) => wayFrom(inPackage("dist"), placeOf(source))),
+    }),
+  };
+  const bundled = await Promise.all(
+    Object.entries(bundles).map(async ([path, bundle]) => ({ path, ...(await bundle) })),
+  );
+
+  const own = new Map<string, Content>([
+    [entry, fillFile("build/server.mjs", { hasHandlers, baseDir: folderUrl(wayFrom(outDir, baseDir)) })],
+    [inPackage("package.json"), '{ "type": "module" }\n'],
+    [inPackage("LICENSES.txt"), licencesOf(bundled.flatMap(({ inputs }) => inputs))],
+    [inPackage("dist/spec.json"), JSON.stringify(manifest.spec)],
+    ...bundled.map(({ path, code }): [string, Content] => [inPackage(path), code]),
+    ...runtimeFiles().map(([path, copyOf]): [string, Content] => [inPackage(path), { copyOf }]),
+  ]);
+  const clash = carried.find((file) => own.has(placeOf(file)));
+  if (clash)
+    throw new CommandError(`${displayPath(clash)} has the name of one of the build's own files. Rename it.`);
+  replaceBuild(
+    outDir,
+    new Map([...own, ...carried.map((copyOf): [string, Content] => [placeOf(copyOf), { copyOf }])]),
+  );
+  for (const folder of workingFolders(manifest)) mkdirSync(placeOf(folder), { recursive: true });
+  await warmCodeCache(inPackage("dist"));
+  return { entry, baseDir };
+}
+
+/** What the runtime reads at run time: the path in the package's folder, and the file to copy there. */
+function runtimeFiles(): [string, string][] {
+  return globSync("runtime/**/*.{R,sh}", { cwd: packageFile(".") }).map((path) => [path, packageFile(path)]);
+}
+
+/** Gives each source path its place in the build. Files from above the manifest's folder push all under `files/`. */
+function placer(manifest: Manifest, carried: string[], outDir: string): (source: string) => string {
+  const dirs = [...new Set(manifest.spec.tools.map(({ dir }) => dir))];
+  const shippedDirs = dirs.filter((dir) => dir.startsWith(SHIPPED_PREFIX)).map((dir) => resolveLocation("", dir));
+  const isShipped = (path: string): boolean => shippedDirs.some((dir) => isInside(dir, path));
+  let top = manifest.baseDir;
+  for (const path of [...carried, ...workingFolders(manifest)])
+    while (!isShipped(path) && !isInside(top, path) && dirname(top) !== top) top = dirname(top);
+  const mirror = top === manifest.baseDir ? outDir : join(outDir, "files");
+  return (source) =>
+    isShipped(source)
+      ? join(outDir, PACKAGE, relative(packageFile("."), source))
+      : join(mirror, relative(top, source));
+}
+
+/** The folders that must exist for the tools to start, even where no file is carried into them. */
+function workingFolders({ spec, baseDir }: Manifest): string[] {
+  const folders = spec.tools.flatMap(({ dir, binding }) => {
+    const folder = resolveLocation(baseDir, dir);
+    const cwd =
+      binding.kind === "command" && !/[{~]/.test(binding.cwd) ? resolve(folder, binding.cwd) : folder;
+    return isInside(folder, cwd) ? [cwd] : [folder];
+  });
+  return [...new Set(folders)];
+}
+
+function replaceBuild(outDir: string, files: Map<string, Content>): void {
+  const inventory = join(outDir, INVENTORY);
+  const listed: string[] = existsSync(inventory) ? JSON.parse(readFileSync(inventory, "utf8")) : [];
+  const earlier = new Set(
+    listed.map((path) => join(outDir, path)).filter((path) => isInside(outDir, path) && existsSync(path)),
+  );
+  for (const path of files.keys())
+    if (!earlier.has(path) && lstatSync(path, { throwIfNoEntry: false }))
+      throw new CommandError(
+        `${displayPath(path)} was not built by toolcast, so it is not overwritten. Move it, or choose another --out.`,
+      );
+  const names = [...files.keys()].map((path) => wayFrom(outDir, path)).sort();
+  applyChanges(
+    new Map([...files, [inventory, `${JSON.stringify(names, null, 2)}\n`]]),
+    [...earlier].filter((path) => !files.has(path)),
+  );
+}
+
+function wayFrom(folder: string, path: string): string {
+  return relative(folder, path).replaceAll(sep, "/");
+}

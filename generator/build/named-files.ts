@@ -1,0 +1,71 @@
+import { readFileSync } from "node:fs";
+import { isAbsolute, resolve } from "node:path";
+import { globSync } from "tinyglobby";
+import { resolveLocation } from "../../runtime/locations.js";
+import type { ArgumentSpec, CommandBinding, ToolSpec } from "../../runtime/spec.js";
+import { CommandError, displayPath } from "../diagnostic.js";
+import type { Manifest } from "../manifest/load.js";
+import { isFile } from "../manifest/source.js";
+
+/** The absolute paths of the files that `files` and the bindings name. */
+export function namedFiles({ spec, baseDir, files }: Manifest): string[] {
+  const found = new Set<string>();
+  for (const from of new Set(files.map((entry) => entry.from))) {
+    const patterns = files.filter((entry) => entry.from === from).map(({ path }) => path);
+    for (const file of matchAll(patterns, resolveLocation(baseDir, from))) found.add(file);
+  }
+  for (const tool of spec.tools) {
+    const dir = resolveLocation(baseDir, tool.dir);
+    const own = new Set(filesOfTool(tool, dir));
+    // A set also visits what is added while it is read.
+    for (const file of own) for (const sourced of sourcedBy(file, dir)) own.add(sourced);
+    for (const file of own) found.add(file);
+  }
+  return [...found];
+}
+
+function filesOfTool({ binding, env }: ToolSpec, dir: string): string[] {
+  const inEnv = Object.values(env).flatMap((text) => fileNamedBy(text, dir, dir));
+  return binding.kind === "command" ? [...inEnv, ...filesOfCommand(binding, dir)] : inEnv;
+}
+
+function filesOfCommand({ program, args, cwd, stage }: CommandBinding, dir: string): string[] {
+  const workDir = cwd.includes("{{") ? dir : resolve(dir, cwd);
+  return [
+    ...(program.includes("/") ? fileNamedBy(program, dir, dir) : []),
+    ...templatesOf(args).flatMap((text) => fileNamedBy(text.replace(/^--?[\w-]+=/, ""), workDir, dir)),
+    ...matchAll(stage, dir),
+  ];
+}
+
+function templatesOf(args: ArgumentSpec[]): string[] {
+  return args.flatMap((entry) =>
+    typeof entry === "string" ? [entry] : templatesOf(Array.isArray(entry) ? entry : entry.args),
+  );
+}
+
+// An absolute path belongs to the machine, and a hidden file may hold secrets.
+function fileNamedBy(text: string, workDir: string, dir: string): string[] {
+  const written = text.replace(/^\$\{\w+:-(.*)\}$/, "$1");
+  const path = written.startsWith("{{@dir}}/")
+    ? resolve(dir, written.slice("{{@dir}}/".length))
+    : resolve(workDir, written);
+  return !isAbsolute(written) && !/[/\\]\.(env[^/\\]*|Renviron)$/.test(path) && isFile(path) ? [path] : [];
+}
+
+function sourcedBy(file: string, dir: string): string[] {
+  if (!/\.r$/i.test(file)) return [];
+  const calls = readFileSync(file, "utf8").matchAll(/^[^#\n]*\bsource\(\s*["']([^"'\n]+)["']/gm);
+  return [...calls].flatMap(([, path = ""]) => fileNamedBy(path, dir, dir));
+}
+
+function matchAll(patterns: string[], cwd: string): string[] {
+  const excluded = patterns.filter((pattern) => pattern.startsWith("!")).map((pattern) => pattern.slice(1));
+  return patterns
+    .filter((pattern) => !pattern.startsWith("!"))
+    .flatMap((pattern) => {
+      const files = globSync(pattern, { cwd, absolute: true, ignore: [...excluded, "**/node_modules"] });
+      if (files.length === 0) throw new CommandError(`No file in ${displayPath(cwd)} matches ${pattern}.`);
+      return files.map((file) => resolve(file));
+    });
+}

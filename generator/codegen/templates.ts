@@ -1,0 +1,19 @@
+import { readFileSync } from "node:fs";
+import Handlebars from "handlebars";
+import { packageFile } from "../../runtime/locations.js";
+import { code, comment, docComment, literal, markdown, paragraphs } from "./escape.js";
+
+const helpers = { code, comment, docComment, literal, markdown, paragraphs };
+const compiled = new Map<string, Handlebars.TemplateDelegate>();
+
+/** Fills `templates/NAME.hbs`. Nothing is escaped unless the template says for which context. */
+export function fillFile(name: string, view: object): string {
+  const template =
+    compiled.get(name) ??
+    Handlebars.compile(readFileSync(packageFile(`templates/${name}.hbs`), "utf8"), {
+      noEscape: true,
+      strict: true,
+    });
+  compiled.set(name, template);
+  return template(view, { helpers });
+}

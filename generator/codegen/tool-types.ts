@@ -1,0 +1,53 @@
+import { advertise, advertisedOutput } from "../../runtime/schema/advertise.js";
+import type { ObjectSchema } from "../../runtime/schema/schema.js";
+import type { ToolSpec } from "../../runtime/spec.js";
+import { declareType } from "./declare-type.js";
+import { docComment } from "./escape.js";
+
+export const TYPE_SUFFIXES = ["", "Input", "Output", "HandlerInput", "HandlerOutput", "Handler"];
+
+/** The schemas that a client sees. Without a declared output, any fields may come with the usual ones. */
+export function clientSchemas(tool: ToolSpec): { input: ObjectSchema; output: ObjectSchema | undefined } {
+  const { inputSchema, outputSchema }: { inputSchema: object; outputSchema?: object } = advertise(tool);
+  const input = { ...inputSchema };
+  if (outputSchema) return { input, output: { ...outputSchema } };
+  const { binding } = tool;
+  if (binding.kind === "handler" || (binding.kind === "command" && binding.output === "text"))
+    return { input, output: undefined };
+  return { input, output: advertisedOutput({ type: "object", additionalProperties: true }, tool.asOf) };
+}
+
+/** The declarations for one tool, whose names all start with `type`. */
+export async function declareToolTypes(tool: ToolSpec, type: string): Promise<string[]> {
+  const { input, output } = clientSchemas(tool);
+  const outputDoc = `What \`${tool.name}\` gives a client.`;
+  const untyped = tool.binding.kind === "handler" ? "Record<string, unknown>" : "TextResult";
+  return [
+    ...(await declareType({ name: `${type}Input`, doc: tool.description, schema: input })),
+    ...(output
+      ? await declareType({ name: `${type}Output`, doc: outputDoc, schema: output })
+      : [alias(`${type}Output`, outputDoc, untyped)]),
+    ...(tool.binding.kind === "handler" ? await declareHandlerTypes(tool, type) : []),
+  ];
+}
+
+async function declareHandlerTypes(tool: ToolSpec, type: string): Promise<string[]> {
+  const { name, inputSchema, outputSchema, asOf } = tool;
+  const input = `${type}HandlerInput`;
+  const output = `${type}HandlerOutput`;
+  const inputDoc = `What the handler of \`${name}\` gets: defaults are filled in, and paths are absolute.`;
+  const outputDoc = `What the handler of \`${name}\` returns.`;
+  // The runtime supplies these two from the context, so the handler need not.
+  const required = outputSchema?.required?.filter((field) => field !== "warnings" && field !== asOf.field);
+  return [
+    ...(await declareType({ name: input, doc: inputDoc, schema: inputSchema, defaultsFilled: true })),
+    ...(outputSchema
+      ? await declareType({ name: output, doc: outputDoc, schema: { ...outputSchema, required } })
+      : [alias(output, outputDoc, "unknown")]),
+    alias(`${type}Handler`, tool.description, `Handler<${input}, ${output}, RootName>`),
+  ];
+}
+
+function alias(name: string, doc: string, type: string): string {
+  return `${docComment(doc)}\nexport type ${name} = ${type};`;
+}

@@ -1,0 +1,50 @@
+import {
+  copyFileSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname } from "node:path";
+
+/** A file's new content, or the file to copy with its mode and times. */
+export type Content = string | Uint8Array | { copyOf: string };
+
+/**
+ * Writes and removes files, given by absolute path. All are first written beside their targets,
+ * so a full disk or a folder that cannot be written leaves the earlier files as they were.
+ */
+export function applyChanges(writes: ReadonlyMap<string, Content>, removals: readonly string[]): void {
+  const drafts = new Map<string, string>();
+  try {
+    for (const [path, content] of writes) {
+      const draft = `${path}.${process.pid}.tmp`;
+      mkdirSync(dirname(path), { recursive: true });
+      drafts.set(draft, path);
+      write(draft, content);
+    }
+    for (const [draft, path] of drafts) renameSync(draft, path);
+  } catch (error) {
+    for (const draft of drafts.keys()) rmSync(draft, { force: true });
+    throw error;
+  }
+  for (const path of removals) {
+    rmSync(path, { force: true });
+    if (readdirSync(dirname(path)).length === 0) rmdirSync(dirname(path));
+  }
+}
+
+function write(path: string, content: Content): void {
+  if (typeof content === "string" || content instanceof Uint8Array) {
+    writeFileSync(path, content);
+    return;
+  }
+  // A data file's time may be a result's as-of time.
+  const { atime, mtime } = statSync(content.copyOf);
+  copyFileSync(content.copyOf, path);
+  utimesSync(path, atime, mtime);
+}
