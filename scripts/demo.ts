@@ -5,7 +5,9 @@ import { showResult } from "../generator/call/show.js";
 // Calls the built analytics server as an MCP host would, and shows the reply as `toolcast call` does.
 
 const client = new Client({ name: "demo", version: "1.0.0" }, { versionNegotiation: { mode: "auto" } });
-await client.connect(new StdioClientTransport({ command: process.execPath, args: ["build/analytics/server.mjs"] }));
+await client.connect(
+  new StdioClientTransport({ command: process.execPath, args: ["build/analytics/server.mjs"] }),
+);
 const request = {
   name: "analytics_query",
   arguments: { marketplace: "US", date_range: { preset: "30d" }, group_by: ["campaign"] },

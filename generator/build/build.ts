@@ -78,7 +78,9 @@ function runtimeFiles(): [string, string][] {
 /** Gives each source path its place in the build. Files from above the manifest's folder push all under `files/`. */
 function placer(manifest: Manifest, carried: string[], outDir: string): (source: string) => string {
   const dirs = [...new Set(manifest.spec.tools.map(({ dir }) => dir))];
-  const shippedDirs = dirs.filter((dir) => dir.startsWith(SHIPPED_PREFIX)).map((dir) => resolveLocation("", dir));
+  const shippedDirs = dirs
+    .filter((dir) => dir.startsWith(SHIPPED_PREFIX))
+    .map((dir) => resolveLocation("", dir));
   const isShipped = (path: string): boolean => shippedDirs.some((dir) => isInside(dir, path));
   let top = manifest.baseDir;
   for (const path of [...carried, ...workingFolders(manifest)])

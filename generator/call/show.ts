@@ -2,17 +2,18 @@ import { basename, join } from "node:path";
 import { unescape as unescapeUrl } from "node:querystring";
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import { isObject, type JsonObject } from "../../runtime/json.js";
-import type { ToolSpec } from "../../runtime/spec.js";
 import { textOf } from "../../runtime/template.js";
 import { formatTable } from "../table.js";
 
 /** A result for a person. No number is rounded, and no field is left out. */
-export function showResult(result: CallToolResult, tool: ToolSpec, savedIn: string | undefined): string {
+export function showResult(result: CallToolResult, asOfField: string, savedIn?: string): string {
   const texts = result.content.flatMap((block) =>
     block.type === "text" ? [block.text.replace(/\n$/, "")] : [],
   );
   const { structuredContent } = result;
-  const body = isObject(structuredContent) ? [showObject(structuredContent, tool), ...texts.slice(1)] : texts;
+  const body = isObject(structuredContent)
+    ? [showObject(structuredContent, asOfField), ...texts.slice(1)]
+    : texts;
   const files = filesOf(result).map(({ name, bytes }) =>
     savedIn === undefined
       ? `attached: ${name} (${bytes.length} bytes; write it with --save DIR)`
@@ -45,8 +46,8 @@ export function filesOf({ content }: CallToolResult): { name: string; bytes: Buf
 }
 
 // At a terminal the end is what stays in view, so the as-of time and the warnings go there.
-function showObject({ warnings, ...others }: JsonObject, tool: ToolSpec): string {
-  const isAsOf = ([key]: [string, unknown]): boolean => key === tool.asOf.field || key === "as_of_source";
+function showObject({ warnings, ...others }: JsonObject, asOfField: string): string {
+  const isAsOf = ([key]: [string, unknown]): boolean => key === asOfField || key === "as_of_source";
   const entries = Object.entries(others);
   const fields = [...entries.filter((entry) => !isAsOf(entry)), ...entries.filter(isAsOf)].flatMap(flatten);
   const tables = fields.flatMap(([name, value]) =>

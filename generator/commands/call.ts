@@ -47,7 +47,7 @@ export async function call(
     if (save !== undefined) saveFiles(result, save);
     if (result.isError) process.exitCode = 1;
     if (asJson) stdout.write(`${JSON.stringify(result, null, 2)}\n`);
-    else (result.isError ? process.stderr : stdout).write(`${showResult(result, tool, save)}\n`);
+    else (result.isError ? process.stderr : stdout).write(`${showResult(result, tool.asOf.field, save)}\n`);
   } catch (error) {
     throw error instanceof ToolError ? new CommandError(error.message) : error;
   } finally {

@@ -12,7 +12,9 @@ export function editorSchema(): object {
         if (Object.is(zodSchema, schemaField)) jsonSchema.allOf = [{ $ref: "#/definitions/schema" }];
       },
     });
-  const { $schema, properties, definitions } = convert(z.object({ manifest: manifestShape, schema: z.object(KEYWORDS).partial() }));
+  const { $schema, properties, definitions } = convert(
+    z.object({ manifest: manifestShape, schema: z.object(KEYWORDS).partial() }),
+  );
   return {
     $schema,
     title: "toolcast manifest",

@@ -34,7 +34,9 @@ export const analyticsQuery: AnalyticsQueryHandler = async (query, { dir, warn, 
   const lastDate = daysBefore(about.as_of, 1);
   if (start < about.first_date || end > lastDate)
     warn(`The data covers ${about.first_date} to ${lastDate} only, so days of the range are missing.`);
-  const chosen = days.filter((day) => day.marketplace === query.marketplace && day.date >= start && day.date <= end);
+  const chosen = days.filter(
+    (day) => day.marketplace === query.marketplace && day.date >= start && day.date <= end,
+  );
   const groups = sumBy(chosen, query.group_by).sort((a, b) => b.spendCents - a.spendCents);
   if (groups.length > query.limit) warn(`Only the first ${query.limit} of ${groups.length} rows are given.`);
 
@@ -48,8 +50,10 @@ export const analyticsQuery: AnalyticsQueryHandler = async (query, { dir, warn, 
 };
 
 function resolveRange({ preset, start, end }: Query["date_range"], asOf: string): Result["date_range"] {
-  if (preset && !start && !end) return { start: daysBefore(asOf, Number.parseInt(preset, 10)), end: daysBefore(asOf, 1) };
-  if (preset || !start || !end) throw new ToolError("date_range needs either a preset, or both start and end.");
+  if (preset && !start && !end)
+    return { start: daysBefore(asOf, Number.parseInt(preset, 10)), end: daysBefore(asOf, 1) };
+  if (preset || !start || !end)
+    throw new ToolError("date_range needs either a preset, or both start and end.");
   if (start > end) throw new ToolError(`date_range starts on ${start}, after its end on ${end}.`);
   return { start, end };
 }

@@ -49,7 +49,8 @@ tools:
       properties:
         mode: { type: string, const: synthetic_demo }
         is_live_amazon_data: { type: boolean, const: false }
-        data_as_of: { type: string, format: date-time, description: The data holds every day before this time. }
+        data_as_of:
+          { type: string, format: date-time, description: The data holds every day before this time. }
         currency: { type: string, description: The currency of spend and sales. }
         date_range:
           type: object

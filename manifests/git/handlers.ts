@@ -1,6 +1,9 @@
 import type { GitBlameHandler, GitBlameHandlerOutput, GitLogHandler } from "../../generated/git/types.js";
 
-export const log: GitLogHandler = async ({ revision, path, author, message, limit, skip }, { run, roots, warn }) => {
+export const log: GitLogHandler = async (
+  { revision, path, author, message, limit, skip },
+  { run, roots, warn },
+) => {
   const { stdout } = await run(
     [
       ...["git", "log", "--format=%H%x00%an%x00%aI%x00%s", "--fixed-strings", `--skip=${skip}`],

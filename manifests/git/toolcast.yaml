@@ -41,11 +41,13 @@ tools:
     inputSchema:
       type: object
       properties:
-        revision: { <<: *revision, default: HEAD, description: "A branch, tag or commit, or a range such as v1..v2." }
+        revision:
+          { <<: *revision, default: HEAD, description: "A branch, tag or commit, or a range such as v1..v2." }
         path: { <<: *path, description: Only commits that touch this file or folder. }
         author: { type: string, description: Only commits whose author's name or address holds this text. }
         message: { type: string, description: Only commits whose message holds this text. }
-        limit: { type: integer, minimum: 1, maximum: 1000, default: 20, description: The most commits to list. }
+        limit:
+          { type: integer, minimum: 1, maximum: 1000, default: 20, description: The most commits to list. }
         skip: { type: integer, minimum: 0, default: 0, description: How many commits to pass over first. }
     outputSchema:
       type: object
@@ -70,7 +72,11 @@ tools:
       properties:
         revision: { <<: *revision, default: HEAD, description: "A commit, or COMMIT:PATH for a file." }
         path: { <<: *path, description: Only the changes to this file or folder. }
-        stat: { type: boolean, description: Give the number of changed lines in each file in place of the changes. }
+        stat:
+          {
+            type: boolean,
+            description: Give the number of changed lines in each file in place of the changes.,
+          }
     command:
       argv:
         - git
@@ -91,7 +97,11 @@ tools:
         from: { <<: *revision, default: HEAD, description: The older revision. }
         to: { <<: *revision, description: "The newer revision. Default: the files as they are now." }
         path: { <<: *path, description: Only the changes to this file or folder. }
-        stat: { type: boolean, description: Give the number of changed lines in each file in place of the changes. }
+        stat:
+          {
+            type: boolean,
+            description: Give the number of changed lines in each file in place of the changes.,
+          }
     command:
       argv: [git, diff, *plain, { if: stat, then: [--stat] }, "{{from}}", ["{{to}}"], "--", "{{path}}"]
       cwd: "{{@root.repo}}"
