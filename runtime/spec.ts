@@ -69,7 +69,7 @@ export interface AsOfSpec {
   staleAfterMs?: number;
 }
 
-export type Binding = CommandBinding | HandlerBinding;
+export type Binding = CommandBinding | RBinding | HandlerBinding;
 
 export interface CommandBinding {
   kind: "command";
@@ -99,6 +99,16 @@ export interface ArgumentSwitch {
 }
 
 export type OutputFormat = "text" | "json" | "jsonl" | "csv" | "tsv";
+
+export interface RBinding {
+  kind: "r";
+  file: Location;
+  function: string;
+  /** Attached before the file is sourced. */
+  packages: string[];
+  /** One process serves all calls, and sources the file once. */
+  reuse: boolean;
+}
 
 export interface HandlerBinding extends HandlerReference {
   kind: "handler";

@@ -16,7 +16,7 @@ export function namedFiles({ spec, baseDir, files }: Manifest): string[] {
   }
   for (const tool of spec.tools) {
     const dir = resolveLocation(baseDir, tool.dir);
-    const own = new Set(filesOfTool(tool, dir));
+    const own = new Set(filesOfTool(tool, baseDir, dir));
     // A set also visits what is added while it is read.
     for (const file of own) for (const sourced of sourcedBy(file, dir)) own.add(sourced);
     for (const file of own) found.add(file);
@@ -24,8 +24,9 @@ export function namedFiles({ spec, baseDir, files }: Manifest): string[] {
   return [...found];
 }
 
-function filesOfTool({ binding, env }: ToolSpec, dir: string): string[] {
+function filesOfTool({ binding, env }: ToolSpec, baseDir: string, dir: string): string[] {
   const inEnv = Object.values(env).flatMap((text) => fileNamedBy(text, dir, dir));
+  if (binding.kind === "r") return [...inEnv, resolveLocation(baseDir, binding.file)];
   return binding.kind === "command" ? [...inEnv, ...filesOfCommand(binding, dir)] : inEnv;
 }
 

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { commandField } from "./bindings/command-shape.js";
+import { rShape } from "./bindings/r.js";
 import { fields } from "./fields.js";
 import { promptShape, resourceShape } from "./resource-shapes.js";
 import { schemaField } from "./schema/keywords.js";
@@ -58,6 +59,7 @@ export const toolShape = fields({
     .optional()
     .describe("MCP's hints about what the tool does."),
   command: commandField.optional().describe("A program and its arguments, as in [grep, -n, --, '{{text}}']."),
+  r: rShape.optional().describe("An R function, as in { file: nca.R, function: nca }."),
   handler: handlerReference.optional().describe("A TypeScript function, as in ./handlers.ts#functionName."),
   ...settingsShape.shape,
   tests: z.array(testShape).optional().describe("Calls that `toolcast test` compares with golden files."),
@@ -100,7 +102,10 @@ export const outlineShape = manifestShape.extend({
 
 export const includedOutlineShape = outlineShape.partial({ name: true });
 export const includeOutlineShape = includeShape.extend({ set: z.unknown().optional() });
-export const toolOutlineShape = toolShape.extend({ command: z.unknown().optional() });
+export const toolOutlineShape = toolShape.extend({
+  command: z.unknown().optional(),
+  r: z.unknown().optional(),
+});
 
 export type Settings = z.output<typeof settingsShape>;
 export type ToolOutline = z.output<typeof toolOutlineShape>;

@@ -6,6 +6,8 @@ export async function runBinding(call: Call): Promise<Output> {
   switch (binding.kind) {
     case "command":
       return (await import("./command/command.js")).runCommand(call, binding);
+    case "r":
+      return (await import("./r/r.js")).runR(call, binding);
     case "handler":
       return (await import("./handler/handler.js")).runHandler(call, binding);
   }

@@ -5,8 +5,9 @@ import type { Place } from "../source.js";
 import type { BindingContext } from "./binding.js";
 import { readCommand } from "./command.js";
 import { readHandler } from "./handler.js";
+import { readR } from "./r.js";
 
-const BINDING_KEYS = ["command", "handler"] as const;
+const BINDING_KEYS = ["command", "r", "handler"] as const;
 
 export function readBinding(
   tool: Fields<ToolOutline>,
@@ -19,6 +20,7 @@ export function readBinding(
     place.at(second).errorAtKey(`The tool has both ${first} and ${second}.`, "Keep one of them.");
 
   if (tool.command) return readCommand(tool.command, context);
+  if (tool.r) return readR(tool.r);
   if (tool.handler) return { kind: "handler", ...readHandler(tool.handler, context) };
   return undefined;
 }

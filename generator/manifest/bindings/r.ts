@@ -1,0 +1,30 @@
+import * as z from "zod";
+import type { RBinding } from "../../../runtime/spec.js";
+import { fields, type Located, readFields } from "../fields.js";
+import { requireFile } from "../source.js";
+import { text } from "../values.js";
+
+export const rShape = fields({
+  file: text.describe("The R file that defines the function."),
+  function: text.describe("The function's name. It gets the input as named arguments."),
+  packages: z
+    .array(z.string().regex(/^[A-Za-z][A-Za-z0-9.]*$/, "Write the package's name alone, such as nlme."))
+    .optional()
+    .describe("Packages to attach before the file is sourced."),
+  reuse: z
+    .boolean()
+    .optional()
+    .describe("Source the file once and run all calls in one process, so that state lasts. Default: false."),
+});
+
+export function readR({ value, place }: Located<unknown>): RBinding | undefined {
+  const { file, function: name, packages, reuse } = readFields(rShape, value, place, '"r"');
+  if (!file || !requireFile(file.place, file.value) || !name) return undefined;
+  return {
+    kind: "r",
+    file: place.source.locate(file.value),
+    function: name.value,
+    packages: packages?.value ?? [],
+    reuse: reuse?.value ?? false,
+  };
+}

@@ -1,0 +1,65 @@
+import type { Call } from "../../call/call.js";
+import { outputTooLarge } from "../../call/result.js";
+import { messageOf, ToolError } from "../../errors.js";
+import type { JsonObject } from "../../json.js";
+import { readInside } from "../../scratch/read.js";
+import type { WorkerEvent } from "./events.js";
+import { Transcript } from "./transcript.js";
+import type { RValue } from "./value.js";
+import type { Worker } from "./worker.js";
+
+/** R describes types and writes 17 digits, so its form of a result can be this many times the client's. */
+const MOST_OVERHEAD = 20;
+const LONGEST_STRING = 2 ** 29 - 24;
+
+export interface Answer {
+  value: RValue;
+  asOf: RValue | undefined;
+}
+
+/** Sends one request and follows it to its end. Whatever is no result throws. */
+export async function ask(call: Call, worker: Worker, request: JsonObject): Promise<Answer> {
+  const { signal, report } = call;
+  const transcript = new Transcript(report);
+  for (const warning of worker.startUpWarnings) transcript.add("warning", warning);
+  let asOf: RValue | undefined;
+
+  signal.throwIfAborted();
+  signal.addEventListener("abort", worker.kill);
+  const last = await new Promise<WorkerEvent>((resolve) => {
+    worker.listener = (event) => {
+      if (event.kind === "as-of") asOf = event.data;
+      else if (event.kind === "warning" || event.kind === "message" || event.kind === "stderr")
+        transcript.add(event.kind, event.data);
+      else {
+        worker.listener = undefined;
+        resolve(event);
+      }
+    };
+    worker.send(request);
+  });
+  signal.removeEventListener("abort", worker.kill);
+  transcript.end();
+
+  if (signal.aborted) {
+    await worker.ended;
+    throw new ToolError(messageOf(signal.reason), { cause: signal.reason });
+  }
+  if (last.kind === "result") return { value: last.data, asOf };
+  if (last.kind === "saved") return { value: await readSaved(call, worker), asOf };
+  const failure = last.kind === "error" ? last.data : endedEarly(transcript.tail);
+  // R gives the path that it could not open in a warning, and not in the error.
+  throw new ToolError(worker.explained(failure, report.warnings.join("\n")));
+}
+
+function endedEarly(stderr: string): string {
+  const cause = "R ended before the function returned: it called quit(), crashed or ran out of memory.";
+  return stderr ? `${cause}\n\nEnd of stderr:\n${stderr}` : cause;
+}
+
+async function readSaved({ tool }: Call, worker: Worker): Promise<RValue> {
+  const limit = Math.min(MOST_OVERHEAD * tool.maxOutputBytes, LONGEST_STRING);
+  const { bytes, totalBytes } = await readInside(worker.scratch, `${worker.exchange}/result.json`, limit);
+  if (totalBytes > limit) throw outputTooLarge(tool);
+  return JSON.parse(bytes.toString());
+}

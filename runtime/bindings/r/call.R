@@ -1,0 +1,88 @@
+is_sourced <- FALSE
+
+# Answers one request with a result or an error.
+answer <- function(request) {
+  tryCatch(
+    send_result(reporting(run_request(request))),
+    error = function(error) send_text("error", conditionMessage(error))
+  )
+}
+
+run_request <- function(request) {
+  devices_opened <<- 0
+  connections <- getAllConnections()
+  on.exit({
+    close_devices()
+    if (setup$mode != "reuse") close_connections(setdiff(getAllConnections(), connections))
+  })
+  setwd(setup$dir)
+  set_variables(request$env)
+  if (!is_sourced) {
+    with_jit(eval(parse_tool_file(), globalenv()))
+    is_sourced <<- TRUE
+  }
+  name <- request[["function"]]
+  target <- find_function(name)
+  if (is.null(request$arguments)) return(encode(inspect(name, target, as.character(request$inputs))))
+
+  returned <- with_jit(call_exactly(name, target, decode(request$arguments)))
+  value <- returned$value
+  # print(plot) gives its plot back, and it is not to be drawn twice.
+  if (!returned$visible && is_plot(value) && devices_opened > 0) value <- NULL
+  as_of <- attr(value, request$asOfField, exact = TRUE)
+  if (!is.null(as_of)) send("as-of", encode(as_of))
+  encode(value)
+}
+
+# The call names its arguments by symbols, so no message or plot label holds a whole data set.
+call_exactly <- function(name, target, arguments) {
+  inputs <- names(arguments)
+  formals <- check_inputs(name, target, inputs)
+  symbols <- lapply(inputs, as.name)
+  names(symbols) <- inputs
+  # R would give an input `dose` to a formal `dose_unit`. Naming that formal with no value prevents it.
+  for (formal in formals[!formals %in% c(inputs, "...")]) {
+    if (any(startsWith(formal, inputs[!inputs %in% formals]))) symbols[formal] <- list(quote(expr = ))
+  }
+  head <- if (identical(get0(name, globalenv(), mode = "function"), target)) as.name(name) else target
+  withVisible(eval(as.call(c(head, symbols)), arguments, globalenv()))
+}
+
+check_inputs <- function(name, target, inputs) {
+  formals <- as.character(names(formals(args(target))))
+  unknown <- if (!"..." %in% formals) inputs[!inputs %in% formals]
+  if (length(unknown) > 0) {
+    fail(
+      "The function %s does not take the input %s. Its arguments: %s. The names in inputSchema must match them exactly.",
+      name, listed(sprintf('"%s"', unknown)), listed(formals)
+    )
+  }
+  formals
+}
+
+# For `toolcast doctor`: the arguments that have no default.
+inspect <- function(name, target, inputs) {
+  formals <- check_inputs(name, target, inputs)
+  has_no_default <- vapply(formals(args(target)), identical, NA, quote(expr = ))
+  setdiff(formals[has_no_default], "...")
+}
+
+set_variables <- function(variables) {
+  for (name in names(variables)) {
+    if (is.null(variables[[name]])) Sys.unsetenv(name) else do.call(Sys.setenv, variables[name])
+  }
+}
+
+with_jit <- function(code) {
+  compiler::enableJIT(jit_level)
+  on.exit(compiler::enableJIT(0))
+  code
+}
+
+# Writes out what the function left in open files, as the end of an Rscript would.
+close_connections <- function(numbers) {
+  if (length(numbers) == 0) return()
+  sink(type = "message")
+  while (sink.number() > 0) sink()
+  for (number in intersect(numbers, getAllConnections())) close(getConnection(number))
+}

@@ -1,0 +1,127 @@
+# Describes an R value as JSON, with its types and names. The server shapes that by the output schema.
+# jsonlite's writer is not used, since it rounds doubles and guesses at shapes.
+encode <- function(x) {
+  if (is.null(x)) return('{"type":"null"}')
+  if (is.object(x) || !is.null(dim(x))) return(encode_special(x))
+  switch(typeof(x),
+    double = node("double", json_doubles(x), names(x)),
+    integer = node("integer", with_nulls(as.character(x), x), names(x)),
+    logical = node("logical", with_nulls(c("false", "true")[x + 1L], x), names(x)),
+    character = node("character", json_strings(checked_text(x)), names(x)),
+    list = node("list", vapply(x, encode, "", USE.NAMES = FALSE), names(x)),
+    opaque(x)
+  )
+}
+
+encode_special <- function(x) {
+  if (is_plot(x)) {
+    draw(x)
+    return('{"type":"plot"}')
+  }
+  if (is.data.frame(x)) return(encode_frame(x))
+  if (inherits(x, "AsIs")) {
+    oldClass(x) <- setdiff(oldClass(x), "AsIs")
+    return(sub("{", '{"isArray":true,', encode(x), fixed = TRUE, useBytes = TRUE))
+  }
+  if (length(dim(x)) > 1) return(encode(slices(x)))
+  if (inherits(x, c("factor", "numeric_version"))) return(encode(named_as(as.character(x), x)))
+  if (inherits(x, "Date")) return(encode(named_as(format(x, "%Y-%m-%d"), x)))
+  if (inherits(x, "POSIXt")) return(encode(named_as(iso_times(as.POSIXct(x)), x)))
+  if (inherits(x, "integer64")) return(node("integer64", json_strings(as.character(x)), names(x)))
+  if (inherits(x, c("difftime", "units"))) {
+    unit <- paste0(',"unit":', json_strings(as.character(units(x))))
+    return(node("double", json_doubles(as.double(unclass(x))), names(x), unit))
+  }
+  if (isS4(x) || !(is.atomic(x) || is.list(x)) || is_model(x)) return(opaque(x))
+  plain <- unclass(x)
+  attributes(plain) <- list(names = attr(plain, "names") %||% attr(plain, "dimnames")[[1]])
+  encode(plain)
+}
+
+encode_frame <- function(x) {
+  columns <- vapply(unclass(x), encode, "", USE.NAMES = FALSE)
+  node("frame", columns, names(x), paste0(',"rows":', nrow(x), if (has_own_row_names(x)) ',"hasRowNames":true'))
+}
+
+# Row names that say something: no mere numbers, and no copy of a column.
+has_own_row_names <- function(x) {
+  labels <- .row_names_info(x, 0L)
+  is.character(labels) && !all(grepl("^[0-9.]*$", labels)) &&
+    !any(vapply(unclass(x), function(column) identical(as.character(column), labels), NA))
+}
+
+# A fit holds its call, formula or environment, and is of no use as data.
+is_model <- function(x) {
+  is.list(x) && any(vapply(unclass(x), function(part) is.language(part) || is.function(part) || is.environment(part), NA))
+}
+
+# The rows of a matrix, or the like of an array, with the names of its dimensions.
+slices <- function(x) {
+  extents <- dim(x)
+  labels <- dimnames(x)
+  dim(x) <- NULL
+  offsets <- (seq_len(prod(extents[-1])) - 1) * extents[1]
+  rows <- lapply(seq_len(extents[1]), function(row) {
+    cells <- x[offsets + row]
+    if (length(extents) > 2) return(structure(cells, dim = extents[-1], dimnames = labels[-1]))
+    I(structure(cells, names = labels[[2]]))
+  })
+  structure(rows, names = labels[[1]])
+}
+
+# To the microsecond, which is as fine as a double holds today's times. R's own %OS6 cuts and does not round.
+iso_times <- function(x) {
+  seconds <- floor(as.double(x))
+  micros <- round((as.double(x) - seconds) * 1e6)
+  clock <- format(.POSIXct(seconds + micros %/% 1e6, "UTC"), "%Y-%m-%dT%H:%M:%S")
+  fraction <- sub("[.]?0*$", "", sprintf(".%06.0f", micros %% 1e6))
+  replace(sprintf("%s%sZ", clock, fraction), !is.finite(seconds), NA)
+}
+
+node <- function(type, values, names, more = NULL) {
+  paste0(
+    '{"type":"', type, '","values":[', paste(values, collapse = ","), "]",
+    if (!is.null(names)) paste0(',"names":[', paste(json_strings(replace(checked_text(names), is.na(names), "NA")), collapse = ","), "]"),
+    more, "}"
+  )
+}
+
+opaque <- function(x) paste0('{"type":"opaque","class":', json_strings(class(x)[1]), "}")
+
+named_as <- function(values, x) structure(values, names = names(x))
+
+with_nulls <- function(json, x) replace(json, is.na(x), "null")
+
+# 17 digits name a double exactly. NaN and the infinities go as strings.
+json_doubles <- function(x) {
+  json <- sprintf("%.17g", x)
+  odd <- !is.finite(x)
+  if (any(odd)) json[odd] <- ifelse(json[odd] == "NA", "null", paste0('"', json[odd], '"'))
+  json
+}
+
+json_strings <- function(x) {
+  json <- x
+  special <- grepl('["\\\\\001-\037]', x, perl = TRUE, useBytes = TRUE)
+  if (any(special)) {
+    escaped <- gsub('(["\\\\])', "\\\\\\1", x[special], perl = TRUE)
+    for (code in 1:31) escaped <- gsub(intToUtf8(code), sprintf("\\u%04x", code), escaped, fixed = TRUE)
+    json[special] <- escaped
+  }
+  with_nulls(sprintf('"%s"', json), x)
+}
+
+checked_text <- function(x) {
+  if (!all(validUTF8(x) | Encoding(x) == "latin1")) {
+    warning('Some text is not UTF-8, and its other bytes are shown as <xx>. Read its file with fileEncoding = "latin1" or the like.')
+  }
+  as_utf8(x)
+}
+
+as_utf8 <- function(x) {
+  latin <- Encoding(x) == "latin1"
+  x[latin] <- enc2utf8(x[latin])
+  iconv(x, "UTF-8", "UTF-8", sub = "byte")
+}
+
+`%||%` <- function(x, fallback) if (is.null(x)) fallback else x

@@ -1,0 +1,57 @@
+# Events are lines on stderr that start with a random mark, so printed text cannot pass for one.
+# Each is short enough to be written at once, so another process cannot write into its middle.
+LONGEST_EVENT_BYTES <- 4000
+
+send <- function(kind, json = "null") {
+  diverted <- sink.number("message")
+  if (diverted != 2) {
+    sink(type = "message")
+    on.exit(sink(getConnection(diverted), type = "message"))
+  }
+  writeLines(paste0("\n", setup$mark, kind, " ", json, "\n"), stderr(), sep = "", useBytes = TRUE)
+}
+
+send_text <- function(kind, text) {
+  text <- as_utf8(paste(text, collapse = "\n"))
+  send(kind, json_strings(if (nchar(text) > 4000) paste0(substr(text, 1, 4000), "\u2026") else text))
+}
+
+# A long result goes through a file.
+send_result <- function(json) {
+  if (nchar(json, "bytes") <= LONGEST_EVENT_BYTES) {
+    send("result", json)
+  } else {
+    writeBin(charToRaw(json), file.path(exchange_folder(), "result.json"))
+    send("saved")
+  }
+}
+
+exchange_folder <- function() {
+  dir.create(setup$exchange, showWarnings = FALSE)
+  setup$exchange
+}
+
+# Sends each warning and message as it happens, so that none is lost if R then hangs or dies.
+reporting <- function(code) {
+  withCallingHandlers(
+    code,
+    warning = function(condition) {
+      # Below 0 the code has asked to ignore warnings, and from 2 on to make them errors.
+      level <- getOption("warn")
+      if (level >= 0 && level < 2) {
+        send_text("warning", conditionMessage(condition))
+        tryInvokeRestart("muffleWarning")
+      }
+    },
+    message = function(condition) {
+      if (inherits(condition, "packageStartupMessage")) {
+        tryInvokeRestart("muffleMessage")
+      } else if (sink.number("message") == 2) {
+        send_text("message", conditionMessage(condition))
+        tryInvokeRestart("muffleMessage")
+      }
+    }
+  )
+}
+
+fail <- function(format, ...) stop(sprintf(format, ...), call. = FALSE)

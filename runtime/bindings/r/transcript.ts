@@ -1,0 +1,39 @@
+import { stripVTControlCharacters } from "node:util";
+import type { Report } from "../../call/report.js";
+import { MAX_WARNINGS } from "../../limits.js";
+
+const TAIL_LINES = 20;
+
+/**
+ * What R says during a call. Messages and stderr count as warnings, since packages report a singular fit
+ * or a dropped column that way. They go in last, so that chatter cannot crowd out a `warning()`.
+ */
+export class Transcript {
+  readonly #report: Report;
+  readonly #messages = new Set<string>();
+  readonly #tail: string[] = [];
+  #unseen = 0;
+
+  constructor(report: Report) {
+    this.#report = report;
+  }
+
+  add(kind: "warning" | "message" | "stderr", raw: string): void {
+    const text = stripVTControlCharacters(raw).trim();
+    if (kind === "warning") this.#report.warn(text || "R gave a warning with no text.");
+    if (kind === "warning" || text === "" || this.#report.takeProgressLine(text)) return;
+    if (this.#messages.size < MAX_WARNINGS) this.#messages.add(text);
+    else if (!this.#messages.has(text)) this.#unseen += 1;
+    if (kind === "stderr" && this.#tail.push(text.slice(0, 500)) > TAIL_LINES) this.#tail.shift();
+  }
+
+  /** The last lines of stderr, where R explains a crash. */
+  get tail(): string {
+    return this.#tail.join("\n");
+  }
+
+  end(): void {
+    for (const message of this.#messages) this.#report.warn(message);
+    this.#report.countUnseen(this.#unseen);
+  }
+}

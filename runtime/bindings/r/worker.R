@@ -1,0 +1,24 @@
+# The program of an R worker. The first line of stdin sets it up, and each further line is a call.
+# Its code lives apart from the global environment, which is the user's: neither can mask the other.
+local(envir = new.env(parent = baseenv()), {
+  # The just-in-time compiler is for the user's code. It would compile ours again in every fork.
+  jit_level <- compiler::enableJIT(0)
+  if (!requireNamespace("jsonlite", quietly = TRUE)) {
+    message('toolcast needs the R package jsonlite. Run install.packages("jsonlite") in the R that the tool uses.')
+    quit(status = 1)
+  }
+
+  # stdin is opened for each line, so that closeAllConnections() in the user's code does no harm.
+  # A line is sent only when the worker waits for one, so none is lost in the buffer.
+  read_request <- function(input = file("stdin", "rb")) {
+    on.exit(close(input))
+    line <- readLines(input, 1, encoding = "UTF-8")
+    if (length(line) > 0) jsonlite::parse_json(line)
+  }
+
+  setup <- read_request()
+  for (part in c("events.R", "decode.R", "encode.R", "load.R", "plots.R", "call.R", "serve.R")) {
+    eval(parse(file.path(setup$code, part), keep.source = FALSE))
+  }
+  serve()
+})

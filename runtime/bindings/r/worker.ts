@@ -1,0 +1,158 @@
+import { randomUUID } from "node:crypto";
+import { EventEmitter } from "node:events";
+import { basename, join } from "node:path";
+import { messageOf, ToolError } from "../../errors.js";
+import type { JsonObject } from "../../json.js";
+import { MAX_WARNINGS } from "../../limits.js";
+import { resolveLocation } from "../../locations.js";
+import { type Cell, openCell, type Running } from "../../sandbox/cell.js";
+import { eventReader, type Started, type WorkerEvent } from "./events.js";
+import { listTree, stampOf, sweep } from "./files.js";
+import { grantedTool, R_CODE, R_PROGRAM, type WorkerPlan, workerCommand } from "./plan.js";
+
+/** How long a fork may take to go after its answer. Past that, the call has left a process running. */
+const FORK_END_MS = 500;
+
+/** One R process in its cell, which serves one call at a time. */
+export class Worker {
+  readonly plan: WorkerPlan;
+  readonly scratch: string;
+  /** Where R puts plots and a long result. */
+  readonly exchange: string;
+  /** The warnings of the profile and of loading packages. A fresh R would give them in every call. */
+  readonly startUpWarnings: string[] = [];
+  /** Settles when R and all that it started are gone. */
+  readonly ended: Promise<void>;
+  tempdir = "";
+  /** Gets the events of the running call. */
+  listener: ((event: WorkerEvent) => void) | undefined;
+  /** Gets what R prints on stdout. */
+  onPrint: ((chunk: Buffer) => void) | undefined;
+
+  readonly #cell: Cell;
+  readonly #running: Running;
+  readonly #changes = new EventEmitter();
+  #state: "starting" | "ready" | "busy" | "gone" = "starting";
+  #startUpText: string[] = [];
+  #startUpError: string | undefined;
+  #sources: string[] = [];
+  #stamp = "";
+  #ownFiles = new Set<string>();
+  #closing: Promise<void> | undefined;
+
+  static async start(plan: WorkerPlan): Promise<Worker> {
+    const cell = await openCell(plan.host, grantedTool(plan), R_PROGRAM, plan.workDir);
+    try {
+      return new Worker(plan, cell, await cell.start(workerCommand(plan, cell.scratch)));
+    } catch (error) {
+      await cell.close();
+      throw new ToolError(`${messageOf(error)}\nThis tool needs R, with ${R_PROGRAM} on the server's PATH.`);
+    }
+  }
+
+  private constructor(plan: WorkerPlan, cell: Cell, running: Running) {
+    const { host, tool, binding, mode } = plan;
+    const mark = randomUUID();
+    this.plan = plan;
+    this.scratch = cell.scratch;
+    this.exchange = join(cell.scratch, ".toolcast-r");
+    this.#cell = cell;
+    this.#running = running;
+    const read = eventReader(mark, (event) => this.#take(event));
+    running.stderr.on("data", read);
+    running.stdout.on("data", (chunk: Buffer) => this.onPrint?.(chunk));
+    this.ended = running.ended.then(() => {
+      read(Buffer.from("\n"));
+      this.#become("gone");
+      this.listener?.({ kind: "ended", data: null });
+    });
+    const [dir, file] = [tool.dir, binding.file].map((location) => resolveLocation(host.baseDir, location));
+    this.#write({ mark, mode, code: R_CODE, dir, file, packages: binding.packages, exchange: this.exchange });
+  }
+
+  /** Waits until R takes calls, and throws the reason where it never does. */
+  async started(): Promise<void> {
+    await this.#whileState("starting");
+    if (this.tempdir !== "") return;
+    const text = this.#startUpText.slice(-20).join("\n");
+    throw new ToolError(this.explained(this.#startUpError ?? `R ended while it started.\n${text}`.trim()));
+  }
+
+  send(request: JsonObject): void {
+    if (this.#state === "gone") this.listener?.({ kind: "ended", data: null });
+    else this.#state = "busy";
+    this.#write(request);
+    if (this.plan.mode === "once") this.#running.stdin.end();
+  }
+
+  /** Clears away what the last call left, and says whether the worker can take another. */
+  async reset(): Promise<boolean> {
+    const lasts = this.plan.mode === "reuse";
+    const timer = lasts ? undefined : setTimeout(this.kill, FORK_END_MS);
+    await this.#whileState("busy");
+    clearTimeout(timer);
+    if (this.#state === "gone") return false;
+    try {
+      return (
+        sweep(this.scratch, this.#ownFiles, lasts ? this.tempdir : undefined) === this.#ownFiles.size || lasts
+      );
+    } catch {
+      return false;
+    }
+  }
+
+  get isGone(): boolean {
+    return this.#state === "gone";
+  }
+
+  /** Whether a fresh R would load something else than this one has. */
+  get isStale(): boolean {
+    return this.plan.mode === "fork" && this.tempdir !== "" && stampOf(this.#sources) !== this.#stamp;
+  }
+
+  /** The failure, with the manifest key that would allow it where it looks like a denial. */
+  explained(failure: string, context = ""): string {
+    return [failure, this.#running.explain(`${context}\n${failure}`)].filter(Boolean).join("\n\n");
+  }
+
+  readonly kill = (): void => this.#running.kill();
+
+  close(): Promise<void> {
+    this.#closing ??= this.#cell.close();
+    return this.#closing;
+  }
+
+  #take(event: WorkerEvent): void {
+    if (event.kind === "ready") this.#become("ready");
+    else if (this.#state !== "starting") this.listener?.(event);
+    else if (event.kind === "started") this.#noteStart(event.data);
+    else if (event.kind === "error") this.#startUpError = event.data;
+    else if (event.kind === "warning") this.startUpWarnings.push(event.data);
+    else if (event.kind === "stderr")
+      this.#startUpText = [...this.#startUpText.slice(-MAX_WARNINGS), event.data];
+  }
+
+  #noteStart({ tempdir, sources }: Started): void {
+    this.tempdir = join(this.scratch, basename(tempdir));
+    this.#sources = sources;
+    this.#stamp = stampOf(sources);
+    if (this.plan.mode !== "once") this.#ownFiles = listTree(this.scratch);
+    // The profile runs before any handler exists, so R prints its warnings. Its other text is a greeting.
+    const first = this.#startUpText.findIndex((line) => /Warning messages?:/.test(line));
+    if (first >= 0)
+      this.startUpWarnings.unshift(`While R started: ${this.#startUpText.slice(first + 1).join("\n")}`);
+  }
+
+  #become(state: "ready" | "gone"): void {
+    this.#state = state;
+    this.#changes.emit("change");
+  }
+
+  async #whileState(state: "starting" | "busy"): Promise<void> {
+    if (this.#state === state) await new Promise((resolve) => this.#changes.once("change", resolve));
+  }
+
+  #write(line: JsonObject): void {
+    this.#running.stdin.write(`${JSON.stringify(line)}\n`);
+  }
+}
