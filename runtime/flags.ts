@@ -16,6 +16,7 @@ export function addServerFlags(command: Command): Command {
     .optionsGroup("Server flags:")
     .option("--allow-write [=TOOL,…]", "serve tools that are not read-only: all, or those named", addNames)
     .option("--tools <TOOL,…>", "serve only these tools", addNames)
+    .option("--no-sandbox", "run programs with all your own rights")
     .option("--grant <SCOPE>", "give the caller a scope (repeatable)", addNames)
     .option("--root <NAME=DIR>", "use DIR for a root of the manifest (repeatable)", addRoot);
 }

@@ -4,6 +4,8 @@ export interface ServerOptions {
   allowWrite?: boolean | string[];
   /** The scopes that the caller holds. */
   grant?: string[];
+  /** False runs programs with all the rights of the server. */
+  sandbox?: boolean;
   /** Serve only these tools. */
   tools?: string[];
   /** Folders that replace the manifest's roots. */

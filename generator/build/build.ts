@@ -3,6 +3,7 @@ import { dirname, join, relative, resolve, sep } from "node:path";
 import { globSync } from "tinyglobby";
 import { isInside } from "../../runtime/confine.js";
 import { packageFile, resolveLocation, SHIPPED_PREFIX } from "../../runtime/locations.js";
+import { CARRIED_LAUNCHER, installedLauncher } from "../../runtime/sandbox/enforcers/launcher.js";
 import { folderUrl } from "../codegen/render.js";
 import { fillFile } from "../codegen/templates.js";
 import { CommandError, displayPath } from "../diagnostic.js";
@@ -72,7 +73,16 @@ export async function buildServer(manifest: Manifest, out: string): Promise<Buil
 
 /** What the runtime reads at run time: the path in the package's folder, and the file to copy there. */
 function runtimeFiles(): [string, string][] {
-  return globSync("runtime/**/*.{R,sh}", { cwd: packageFile(".") }).map((path) => [path, packageFile(path)]);
+  const scripts = globSync("runtime/**/*.{R,sh}", { cwd: packageFile(".") });
+  return [...scripts.map((path): [string, string] => [path, packageFile(path)]), ...launcherFiles()];
+}
+
+/** The sandbox for machines without bubblewrap, with its licences and the package.json that names its source. */
+function launcherFiles(): [string, string][] {
+  const binary = installedLauncher();
+  if (binary === undefined) return [];
+  const folder = dirname(dirname(binary));
+  return globSync("**", { cwd: folder }).map((path) => [`${CARRIED_LAUNCHER}/${path}`, join(folder, path)]);
 }
 
 /** Gives each source path its place in the build. Files from above the manifest's folder push all under `files/`. */

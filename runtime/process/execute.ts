@@ -6,6 +6,7 @@ import type { Cell, Command } from "../sandbox/cell.js";
 import type { CommandBinding } from "../spec.js";
 import { Capture } from "./capture.js";
 import { StderrReader } from "./stderr.js";
+import { describeExit } from "./tree.js";
 
 const STDOUT_TAIL_BYTES = 2000;
 
@@ -43,12 +44,11 @@ export async function execute(
   if (!signal.aborted && exit.code !== null && rules.okExitCodes.includes(exit.code))
     return { stdout: stdout.output, exitCode: exit.code };
 
-  const how = exit.code === null ? `was ended by ${exit.signal}` : `failed with exit status ${exit.code}`;
   const stdoutTail = stdout.output.bytes.subarray(-STDOUT_TAIL_BYTES).toString().trim();
   const paragraphs = [
-    signal.aborted ? messageOf(signal.reason) : `${basename(command.program)} ${how}.`,
+    signal.aborted ? messageOf(signal.reason) : `${basename(command.program)} ${describeExit(exit)}.`,
     stderrTail ? `End of stderr:\n${stderrTail}` : stdoutTail && `End of stdout:\n${stdoutTail}`,
-    running.explain(stderrTail),
+    running.explain(stderrTail || stdoutTail),
   ];
   throw new ToolError(paragraphs.filter(Boolean).join("\n\n"), { cause: signal.reason });
 }

@@ -1,82 +1,79 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import type { Readable, Writable } from "node:stream";
-import { messageOf, ToolError } from "../errors.js";
+import { mkdirSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
+import { attempt, ToolError } from "../errors.js";
 import type { Host } from "../host.js";
+import type { Tree } from "../process/tree.js";
 import { makeScratch, removeScratch } from "../scratch/folder.js";
 import type { ToolSpec } from "../spec.js";
+import type { Command, Confined, Enforcer } from "./enforcer.js";
+import { enforcerOf } from "./enforcers/choose.js";
+import { startUnconfined } from "./enforcers/none.js";
+import { explainFailure, explainHidden } from "./explain.js";
+import { gateArgv, release, untilReady } from "./gate.js";
+import { realPathOf, statOf } from "./grants/disk.js";
+import { grantsOf, type Policy, policyOf } from "./policy.js";
+import { mayRead } from "./rules.js";
 
-export interface Command {
-  /** A name to look for on PATH, or an absolute path. */
-  program: string;
-  args: string[];
-  cwd: string;
-  /** The tool's own variables. The cell adds PATH, HOME and the like. */
-  env: Record<string, string>;
-  stdin?: string | undefined;
-}
+export type { Exit } from "../process/tree.js";
+export type { Command } from "./enforcer.js";
 
 /** A place for one process tree, with a tool's grants and a scratch folder. */
 export interface Cell {
   scratch: string;
   /** Starts the cell's one command. */
   start(command: Command): Promise<Running>;
+  /** Whether a cell opened now would see the same. A long-lived one must be replaced when it would not. */
+  isCurrent(): boolean;
   /** Ends whatever still runs, and removes the scratch folder if the cell made it. */
   close(): Promise<void>;
 }
 
-export interface Running {
-  stdin: Writable;
-  stdout: Readable;
-  stderr: Readable;
-  /** Settles when the program has exited, its children are gone and its output is read. */
-  ended: Promise<Exit>;
-  /** Ends the whole process tree. */
-  kill(): void;
+export interface Running extends Tree {
   /** Where a failure with this text looks like a denial, a sentence that names the manifest key to allow it. */
   explain(failure: string): string | undefined;
 }
 
-export interface Exit {
-  code: number | null;
-  signal: string | null;
-}
-
 /** Opens a cell in which `program` can run. With `workDir`, that folder serves as scratch and is left in place. */
-export async function openCell(
-  _host: Host,
-  _tool: ToolSpec,
-  _program: string,
-  workDir?: string,
-): Promise<Cell> {
+export async function openCell(host: Host, tool: ToolSpec, program: string, workDir?: string): Promise<Cell> {
+  const enforcer = await enforcerOf(host);
+  for (const name of tool.writes) mkdirSync(host.roots[name] ?? "", { recursive: true });
+  const grants = grantsOf(host, tool, program);
   const scratch = workDir ?? makeScratch();
-  let running: Running | undefined;
+  const policy = policyOf(grants, scratch);
+  let starting: Promise<Confined> | undefined;
   return {
     scratch,
-    async start({ program, args, cwd, env }): Promise<Running> {
-      const base = { PATH: process.env.PATH, HOME: scratch, TMPDIR: scratch, LANG: "C.UTF-8" };
-      const child = spawn(program, args, { cwd, env: { ...base, ...env }, detached: true });
-      await once(child, "spawn").catch((error) => {
-        throw new ToolError(`Could not start ${program}: ${messageOf(error)}`);
-      });
-      const kill = (): void => {
-        try {
-          if (child.pid) process.kill(-child.pid, "SIGKILL");
-        } catch {
-          // The group is gone already.
-        }
+    async start(given): Promise<Running> {
+      const command = { ...given, env: { ...policy.env, HOME: scratch, TMPDIR: scratch, ...given.env } };
+      requireFolder(command.cwd, enforcer && policy);
+      starting = enforcer ? startConfined(enforcer, policy, command) : startUnconfined(command);
+      const tree = await starting;
+      return {
+        ...tree,
+        explain: (failure) => enforcer && explainFailure(policy, command.cwd, failure, tree.denials),
       };
-      child.on("exit", kill);
-      child.stdin.on("error", () => {});
-      const ended = once(child, "close").then(([code, signal]) => ({ code, signal }));
-      const { stdin, stdout, stderr } = child;
-      running = { stdin, stdout, stderr, ended, kill, explain: () => undefined };
-      return running;
     },
+    isCurrent: () =>
+      attempt(() => isDeepStrictEqual(policyOf(grantsOf(host, tool, program), scratch), policy)) ?? false,
     async close(): Promise<void> {
-      running?.kill();
-      await running?.ended;
+      const tree = await starting?.catch(() => undefined);
+      tree?.kill();
+      await tree?.ended;
       if (workDir === undefined) await removeScratch(scratch);
     },
   };
+}
+
+async function startConfined(enforcer: Enforcer, policy: Policy, command: Command): Promise<Confined> {
+  const tree = await enforcer.confine(policy, gateArgv([command.program, ...command.args]));
+  await untilReady(tree);
+  release(tree, command, []);
+  return tree;
+}
+
+function requireFolder(cwd: string, policy: Policy | undefined): void {
+  const real = statOf(cwd)?.isDirectory() && realPathOf(cwd);
+  if (!real) throw new ToolError(`The working folder ${cwd} does not exist. Mend the tool's \`cwd\`.`);
+  if (policy && !mayRead(policy, real) && !policy.workFolders.includes(real))
+    throw new ToolError(`The tool cannot start in its \`cwd\`. ${explainHidden(policy, real)}`);
 }

@@ -1,13 +1,82 @@
-import { mkdtempSync, realpathSync } from "node:fs";
-import { rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import {
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readlinkSync,
+  realpathSync,
+  rmdirSync,
+} from "node:fs";
+import { chmod, readdir, rm } from "node:fs/promises";
+import { hostname, tmpdir } from "node:os";
 import { join } from "node:path";
+import { attempt, codeOf, ToolError } from "../errors.js";
+
+const user = process.getuid?.();
+
+// A process id means something only on its own machine and in its own container.
+const machine = `${hostname()}${attempt(() => readlinkSync("/proc/self/ns/pid")) ?? ""}`.replace(/\W/g, "");
+
+/** Tells this process from every other that shares the temporary folder. Its scratch folders start with it. */
+export const OWNER = `${machine}-${process.pid}-`;
+
+/** The one folder that holds all scratch folders of this user, so that one rule hides them from each other. */
+export function scratchParent(): string {
+  return join(realpathSync.native(tmpdir()), `toolcast-${user ?? "scratch"}`);
+}
+
+let isFirst = true;
 
 /** A new empty folder that only this user can open. */
 export function makeScratch(): string {
-  return realpathSync(mkdtempSync(join(tmpdir(), "toolcast-")));
+  const parent = scratchParent();
+  if (!lstatSync(parent, { throwIfNoEntry: false })) mkdirSync(parent, { recursive: true, mode: 0o700 });
+  let folder: string;
+  try {
+    const stats = lstatSync(parent);
+    if (!stats.isDirectory() || (user !== undefined && stats.uid !== user))
+      throw new ToolError(
+        `${parent} is not this user's own folder. Remove it, or set TMPDIR to another place.`,
+      );
+    folder = mkdtempSync(join(parent, OWNER));
+  } catch (error) {
+    // Another server removed the empty parent as it ended.
+    if (codeOf(error) === "ENOENT") return makeScratch();
+    throw error;
+  }
+  if (isFirst) {
+    isFirst = false;
+    process.once("exit", () => attempt(() => rmdirSync(parent)));
+    for (const name of readdirSync(parent).filter(isAbandoned))
+      removeScratch(join(parent, name)).catch(() => {});
+  }
+  return folder;
 }
 
-export function removeScratch(folder: string): Promise<void> {
-  return rm(folder, { recursive: true, force: true });
+export async function removeScratch(folder: string): Promise<void> {
+  try {
+    // Most calls leave it empty, and a trip to the thread pool would double their time.
+    rmdirSync(folder);
+  } catch {
+    const remove = (): Promise<void> => rm(folder, { recursive: true, force: true, maxRetries: 3 });
+    await remove().catch(() => unlock(folder).then(remove));
+  }
+}
+
+/** Gives back the rights that a tool took from its own folders. */
+async function unlock(folder: string): Promise<void> {
+  await chmod(folder, 0o700).catch(() => {});
+  for (const entry of await readdir(folder, { withFileTypes: true }).catch(() => []))
+    if (entry.isDirectory()) await unlock(join(folder, entry.name));
+}
+
+function isAbandoned(name: string): boolean {
+  const [madeOn, pid] = name.split("-");
+  if (madeOn !== machine) return false;
+  try {
+    process.kill(Number(pid), 0);
+    return false;
+  } catch {
+    return true;
+  }
 }

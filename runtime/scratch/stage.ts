@@ -2,9 +2,12 @@ import { lstatSync } from "node:fs";
 import { chmod, cp, stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import type { Call } from "../call/call.js";
-import { confine, isInside } from "../confine.js";
+import { isInside, realLocation } from "../confine.js";
 import { ToolError } from "../errors.js";
 import { resolveLocation } from "../locations.js";
+import { explainHidden } from "../sandbox/explain.js";
+import { grantsOf, policyOf } from "../sandbox/policy.js";
+import { mayRead, ruleFor } from "../sandbox/rules.js";
 
 /** The modification time of each staged copy, by its path. */
 export type StagedFiles = ReadonlyMap<string, number>;
@@ -19,16 +22,21 @@ export async function stageFiles(
   if (patterns.length === 0) return staged;
   const { glob } = await import("tinyglobby");
   const from = resolveLocation(host.baseDir, tool.dir);
-  const readable = [from, ...tool.roots.flatMap((root) => host.roots[root] ?? [])];
+  // The server makes the copies, so it must hold itself to what the tool may read.
+  const policy = policyOf(grantsOf(host, tool));
   const ignore = patterns.filter((pattern) => pattern.startsWith("!")).map((pattern) => pattern.slice(1));
   for (const pattern of patterns.filter((pattern) => !pattern.startsWith("!"))) {
     const names = await glob(pattern, { cwd: from, ignore });
     if (names.length === 0) throw new ToolError(`stage: no file matches ${pattern} in ${from}.`);
     for (const name of names) {
       const copy = join(scratch, name);
-      const source = readable.map((folder) => confine(folder, join(from, name))).find(Boolean);
-      if (source === undefined || !isInside(scratch, copy))
-        throw new ToolError(`stage: ${name} leads outside the manifest's folder and the tool's roots.`);
+      const source = realLocation(join(from, name));
+      if (!isInside(scratch, copy)) throw new ToolError(`stage: ${name} lies outside the manifest's folder.`);
+      if (!mayRead(policy, source)) {
+        // A wide pattern passes over what is hidden on purpose.
+        if (names.length > 1 && ruleFor(policy, source)) continue;
+        throw new ToolError(`stage: ${name} is not copied. ${explainHidden(policy, source)}`);
+      }
       await cp(source, copy, { preserveTimestamps: true });
       const { mode, mtimeMs } = await stat(copy);
       await chmod(copy, mode | 0o200);

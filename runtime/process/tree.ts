@@ -1,0 +1,75 @@
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { once } from "node:events";
+import { constants } from "node:os";
+import type { Readable, Writable } from "node:stream";
+import { attempt, codeOf, messageOf, ToolError } from "../errors.js";
+import { endStrays, markTree } from "./strays.js";
+
+/** A program with all that it starts. Listen to its output at once: what nobody takes is dropped. */
+export interface Tree {
+  stdin: Writable;
+  stdout: Readable;
+  stderr: Readable;
+  /** Settles when the program has exited, its children are gone and its output is read. */
+  ended: Promise<Exit>;
+  /** Ends the whole process tree. */
+  kill(): void;
+}
+
+export interface Exit {
+  code: number | null;
+  /** With a `code`, the signal that a shell reports with that status. */
+  signal: string | null;
+}
+
+export interface TreeOptions {
+  cwd: string;
+  env: Record<string, string>;
+  /** The program ends all its children itself, also when the server is killed. */
+  endsChildren?: boolean;
+}
+
+// A process that got away may hold the pipes open for ever.
+const OUTPUT_GRACE_MS = 2000;
+
+/** Starts a program in a session of its own, and sees to it that nothing outlives it. */
+export async function startTree(program: string, args: string[], options: TreeOptions): Promise<Tree> {
+  const mark = options.endsChildren ? undefined : markTree();
+  let child: ChildProcessWithoutNullStreams;
+  try {
+    child = spawn(program, args, { cwd: options.cwd, env: { ...options.env, ...mark?.env }, detached: true });
+    await once(child, "spawn");
+  } catch (error) {
+    throw new ToolError(
+      codeOf(error) === "E2BIG"
+        ? "The arguments together are too long for a command line. Pass large data through `stdin` or a file."
+        : `Could not start ${program}: ${messageOf(error)}`,
+    );
+  }
+  const { pid = Number.NaN, stdin, stdout, stderr } = child;
+  const killGroup = (): void => void (attempt(() => process.kill(-pid, "SIGKILL")) ?? child.kill("SIGKILL"));
+  let exited = false;
+  let grace: NodeJS.Timeout | undefined;
+  child.on("exit", () => {
+    exited = true;
+    killGroup();
+    if (mark) endStrays(mark, pid);
+    grace = setTimeout(() => setImmediate(() => child.stdio.map((pipe) => pipe?.destroy())), OUTPUT_GRACE_MS);
+  });
+  stdin.on("error", () => {});
+  const ended = once(child, "close").then(([code, signal]): Exit => {
+    clearTimeout(grace);
+    return { code, signal: signal ?? signalOf(code) };
+  });
+  // Once the program is gone, its id may be another's.
+  return { stdin, stdout, stderr, ended, kill: () => void (exited || killGroup()) };
+}
+
+export function describeExit({ code, signal }: Exit): string {
+  if (code === null) return `was ended by ${signal}`;
+  return `failed with exit status ${code}${signal ? `, which usually means that it was ended by ${signal}` : ""}`;
+}
+
+function signalOf(code: number): string | null {
+  return Object.entries(constants.signals).find(([, number]) => number === code - 128)?.[0] ?? null;
+}

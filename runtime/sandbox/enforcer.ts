@@ -1,0 +1,31 @@
+import type { Tree } from "../process/tree.js";
+import type { Policy } from "./policy.js";
+
+export interface Command {
+  /** A name to look for on PATH, or an absolute path. */
+  program: string;
+  args: string[];
+  cwd: string;
+  /** The tool's own variables. The cell adds PATH, HOME and the like. */
+  env: Record<string, string>;
+  stdin?: string | undefined;
+}
+
+/** One way to hold a process tree to a policy. */
+export interface Enforcer {
+  name: string;
+  /** What to do where it does not work. */
+  mend: string;
+  /** Starts `argv` under the policy, with an empty environment. */
+  confine(policy: Policy, argv: string[]): Promise<Confined>;
+}
+
+export interface Confined extends Tree {
+  /** What the enforcer saw and refused, where it tells. Complete once the tree has ended. */
+  denials?: Denial[];
+}
+
+export interface Denial {
+  action: "read" | "write" | "network";
+  target: string;
+}

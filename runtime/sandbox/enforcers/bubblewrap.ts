@@ -1,0 +1,44 @@
+import { ToolError } from "../../errors.js";
+import { startTree } from "../../process/tree.js";
+import type { Enforcer } from "../enforcer.js";
+import { findProgram } from "../grants/programs.js";
+import type { Policy } from "../policy.js";
+import type { Rule } from "../rules.js";
+
+/** Linux namespaces: the tool's file system holds only what the policy grants. */
+export const bubblewrap: Enforcer = {
+  name: "bubblewrap",
+  mend: "Install it (sudo apt-get install bubblewrap, or conda install bubblewrap) and allow user namespaces.",
+  async confine(policy, argv) {
+    const bwrap = findProgram("bwrap", process.env.PATH ?? "");
+    if (bwrap === undefined) throw new ToolError("bwrap is not on PATH.");
+    return startTree(bwrap, [...optionsFor(policy), "--", ...argv], {
+      cwd: "/",
+      env: {},
+      endsChildren: true,
+    });
+  },
+};
+
+function optionsFor({ rules, links, workFolders, network }: Policy): string[] {
+  const emptied = rules.filter((rule) => rule.access === "hide" && rule.isFolder).map((rule) => rule.path);
+  const isTop = (rule: Rule): boolean => ["/", "/dev", "/proc"].includes(rule.path);
+  return [
+    ...["--die-with-parent", "--as-pid-1", "--unshare-pid", "--unshare-ipc", "--cap-drop", "ALL"],
+    ...(network ? [] : ["--unshare-net"]),
+    // Root keeps the one power that it needs for granted files of other owners. It does not lift a read-only mount.
+    ...(process.getuid?.() === 0 ? ["--cap-add", "CAP_DAC_OVERRIDE"] : ["--unshare-user"]),
+    ...rules.filter(isTop).flatMap(mount),
+    ...["--dev", "/dev", "--proc", "/proc"],
+    ...rules.filter((rule) => !isTop(rule)).flatMap(mount),
+    ...links.flatMap(({ path, target }) => ["--symlink", target, path]),
+    ...workFolders.flatMap((folder) => ["--dir", folder]),
+    ...[...emptied, "/"].flatMap((folder) => ["--remount-ro", folder]),
+  ];
+}
+
+function mount({ path, access, isFolder }: Rule): string[] {
+  if (access !== "hide") return [access === "write" ? "--bind" : "--ro-bind", path, path];
+  // A device on such a mount cannot be opened, so a hidden file is refused and never seems empty.
+  return isFolder ? ["--tmpfs", path] : ["--ro-bind", "/dev/null", path];
+}

@@ -1,0 +1,52 @@
+import { messageOf, ToolError } from "../../errors.js";
+import { type Host, perHost } from "../../host.js";
+import type { Enforcer } from "../enforcer.js";
+import { gateArgv, untilReady } from "../gate.js";
+import { systemPolicy } from "../policy.js";
+import { bubblewrap } from "./bubblewrap.js";
+import { launcher } from "./launcher.js";
+
+/** The best first. */
+const ENFORCERS = [bubblewrap, launcher];
+
+const choiceOf = perHost((): { chosen?: Promise<Enforcer> } => ({}));
+
+/** The first enforcer that works on this machine; none with `--no-sandbox`. Throws where none works. */
+export async function enforcerOf(host: Host): Promise<Enforcer | undefined> {
+  if (host.options.sandbox === false) return undefined;
+  const choice = choiceOf(host);
+  choice.chosen ??= choose().catch((error) => {
+    // The next call looks again, so a mend needs no restart.
+    choice.chosen = undefined;
+    throw error;
+  });
+  return choice.chosen;
+}
+
+async function choose(): Promise<Enforcer> {
+  const wanted = process.env.TOOLCAST_SANDBOX;
+  const candidates = ENFORCERS.filter(({ name }) => !wanted || name === wanted);
+  if (candidates.length === 0)
+    throw new ToolError(`TOOLCAST_SANDBOX is "${wanted}". Set it to bubblewrap or launcher, or unset it.`);
+  const faults: string[] = [];
+  for (const enforcer of candidates) {
+    try {
+      await probe(enforcer);
+      return enforcer;
+    } catch (error) {
+      faults.push(`- ${enforcer.name}: ${messageOf(error)}\n  ${enforcer.mend}`);
+    }
+  }
+  const lastResort = "To run tools with all your own rights instead, start the server with --no-sandbox.";
+  throw new ToolError(
+    ["No sandbox works on this machine, so no program is run.", ...faults, lastResort].join("\n"),
+  );
+}
+
+// That an enforcer is installed says little: many containers deny what it needs.
+async function probe(enforcer: Enforcer): Promise<void> {
+  const tree = await enforcer.confine(systemPolicy(), gateArgv([]));
+  tree.stdin.end();
+  await untilReady(tree);
+  await tree.ended;
+}

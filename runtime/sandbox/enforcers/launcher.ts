@@ -1,0 +1,86 @@
+import { existsSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { finished } from "node:stream/promises";
+import { isInside } from "../../confine.js";
+import { attempt, ToolError } from "../../errors.js";
+import { packageFile } from "../../locations.js";
+import { startTree } from "../../process/tree.js";
+import { makeScratch, removeScratch } from "../../scratch/folder.js";
+import type { Denial, Enforcer } from "../enforcer.js";
+import type { Policy } from "../policy.js";
+import type { Access } from "../rules.js";
+import { divertReports } from "./launcher-reports.js";
+
+/** Where a built server carries the package of the binary. */
+export const CARRIED_LAUNCHER = "launcher";
+
+const DEVICES = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
+// The rest of /proc would show the server's environment.
+const MACHINE_FACTS = ["/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/proc/loadavg", "/proc/uptime"];
+
+/** landstrip: Landlock and seccomp, which need no privilege and come with npm. */
+export const launcher: Enforcer = {
+  name: "launcher",
+  mend: "It needs Linux 5.13 or later with Landlock, and an install of toolcast with its optional dependencies.",
+  async confine(policy, argv) {
+    const folder = makeScratch();
+    try {
+      const file = join(folder, "policy.json");
+      writeFileSync(file, JSON.stringify(settingsFor(policy, folder)));
+      const tree = await startTree(launcherPath(), ["run", "-p", file, "--", ...argv], { cwd: "/", env: {} });
+      const denials: Denial[] = [];
+      const stderr = divertReports(tree.stderr, denials);
+      const ended = tree.ended.finally(() => Promise.all([finished(stderr.resume()), removeScratch(folder)]));
+      return { ...tree, stderr, ended, denials };
+    } catch (error) {
+      await removeScratch(folder);
+      throw error;
+    }
+  },
+};
+
+/** The binary that npm installed for this platform. */
+export function installedLauncher(): string | undefined {
+  return attempt((): string => createRequire(import.meta.url)("@landstrip/landstrip").binaryPath());
+}
+
+function launcherPath(): string {
+  const carried = packageFile(`${CARRIED_LAUNCHER}/bin/landstrip`);
+  const binary = existsSync(carried) ? carried : installedLauncher();
+  if (binary === undefined) throw new ToolError("The landstrip binary for this platform is not installed.");
+  return binary;
+}
+
+function settingsFor({ rules, network }: Policy, folder: string): object {
+  const having = (...kinds: Access[]): string[] =>
+    rules.filter((rule) => kinds.includes(rule.access)).map((rule) => rule.path);
+  const [readable, writable] = [having("read", "write"), having("write")];
+  const inWritable = having("read", "hide").filter((path) => writable.some((outer) => isInside(outer, path)));
+  let aliases = 0;
+  // The launcher reads some characters as a pattern and has no escape, but it follows a link.
+  const literal = (path: string): string => {
+    if (!/[*?[\]\n]|\s$/.test(path)) return path;
+    const alias = join(folder, String(aliases++));
+    symlinkSync(path, alias);
+    return alias;
+  };
+  return {
+    filesystem: {
+      allowRead: [...DEVICES, ...MACHINE_FACTS, ...readable].map(literal),
+      denyRead: ["/", ...having("hide").flatMap((path) => allBut(path, readable))].map(literal),
+      allowWrite: [...DEVICES, ...writable].map(literal),
+      denyWrite: inWritable.flatMap((path) => allBut(path, writable)).map(literal),
+    },
+    network: { allowNetwork: network },
+  };
+}
+
+/** The launcher cannot make an exception inside a denial, so what lies around the exception is denied one by one. */
+function allBut(path: string, exceptions: string[]): string[] {
+  if (exceptions.includes(path)) return [];
+  if (!exceptions.some((exception) => isInside(path, exception))) return [path];
+  // It would follow a link and deny the target, which has rules of its own.
+  const entries = readdirSync(path, { withFileTypes: true }).filter((entry) => !entry.isSymbolicLink());
+  return entries.flatMap((entry) => allBut(join(path, entry.name), exceptions));
+}

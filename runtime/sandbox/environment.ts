@@ -1,0 +1,41 @@
+import { homedir } from "node:os";
+import { delimiter, join } from "node:path";
+import { expandHome } from "../locations.js";
+import { statOf, textIn } from "./grants/disk.js";
+import { foldersOn } from "./grants/programs.js";
+
+const LOCALE = process.platform === "darwin" ? "en_US.UTF-8" : "C.UTF-8";
+
+export function serverPath(): string {
+  return foldersOn(process.env.PATH || "/usr/local/bin:/usr/bin:/bin").join(delimiter);
+}
+
+/** What every tool gets. The locale is fixed, so that no decimal comma or translated message reaches a parser. */
+export function baseEnvironment(folders: string[]): Record<string, string> {
+  const { TZ } = process.env;
+  const trusted = trustedRepositories(folders).map(
+    (path) => `'safe.directory=${path.replaceAll("'", "'\\''")}'`,
+  );
+  return {
+    PATH: serverPath(),
+    LANG: LOCALE,
+    ...(TZ && { TZ }),
+    ...(trusted.length > 0 && { GIT_CONFIG_PARAMETERS: trusted.join(" ") }),
+  };
+}
+
+/** git refuses a repository of another owner, unless it is listed in a file that the tool cannot read. */
+function trustedRepositories(folders: string[]): string[] {
+  const settings = [".gitconfig", ".config/git/config"]
+    .map((name) => textIn(join(homedir(), name)))
+    .join("\n");
+  const listed = [...settings.matchAll(/^\s*\[safe\]([^[]*)/gim)]
+    .flatMap(([, section = ""]) => [...section.matchAll(/^\s*directory\s*=\s*"?(.*?)"?\s*$/gim)])
+    .map(([, path = ""]) => expandHome(path));
+  const user = process.getuid?.();
+  const isForeign = (folder: string): boolean => {
+    const repository = statOf(join(folder, ".git"));
+    return repository !== undefined && (repository.uid !== user || statOf(folder)?.uid !== user);
+  };
+  return [...listed, ...folders.filter(isForeign)];
+}

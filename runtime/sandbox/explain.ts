@@ -1,0 +1,53 @@
+import { resolve } from "node:path";
+import type { Denial } from "./enforcer.js";
+import { realPathOf } from "./grants/disk.js";
+import type { Policy } from "./policy.js";
+import { mayRead, ruleFor } from "./rules.js";
+
+const WRITE_FAILURE = /read-only file ?system|EROFS/i;
+const READ_FAILURE =
+  /no such file|not found|not exist|permission denied|cannot open|can't open|ENOENT|EACCES/i;
+const NETWORK_FAILURE =
+  /network is unreachable|connection refused|resolve host|name resolution|name or service not known|(failed|couldn't|could not|unable) to connect|couldn't connect|cannot open (the connection to 'http|URL)|:\d+ cannot be opened|address family not supported|EAI_AGAIN|ENOTFOUND|ECONNREFUSED|ENETUNREACH|EAFNOSUPPORT/i;
+// Programs try these as a matter of course, and do without them.
+const TRIED_IN_PASSING = /^\/(proc|sys|run|var\/run|dev\/tty)\b|__pycache__/;
+const MAX_CANDIDATES = 200;
+
+/** Where a failure looks like a denial, says which key of the manifest would allow the action. */
+export function explainFailure(
+  policy: Policy,
+  cwd: string,
+  failure: string,
+  seen: Denial[] = [],
+): string | undefined {
+  const denials = seen.filter(({ target }) => !TRIED_IN_PASSING.test(target));
+  const has = (action: Denial["action"]): boolean => denials.some((denial) => denial.action === action);
+  const hints: string[] = [];
+  if (has("write") || WRITE_FAILURE.test(failure))
+    hints.push(
+      "The sandbox lets this tool write only to its scratch folder and to the roots in `writes`. For files that " +
+        'it needs only while it runs, set `cwd: "{{@scratch}}"` or use `stage`. To keep them, name a root in ' +
+        "`writes` and set `readOnlyHint: false`.",
+    );
+  if (!policy.network && (has("network") || NETWORK_FAILURE.test(failure)))
+    hints.push("The sandbox gives this tool no network. To allow it, set `network: true`.");
+  const unreadable = hiddenPathIn(policy, cwd, failure);
+  if (unreadable !== undefined && !has("write")) hints.push(explainHidden(policy, unreadable));
+  return hints.join("\n") || undefined;
+}
+
+export function explainHidden(policy: Policy, path: string): string {
+  const reason = ruleFor(policy, path)?.reason;
+  return `The sandbox hides ${path}${reason ? ` (${reason})` : ""} from this tool. To allow it, add it or its root to \`reads\`.`;
+}
+
+/** A path in the failure's text that is there for the server and not for the tool. */
+function hiddenPathIn(policy: Policy, cwd: string, failure: string): string | undefined {
+  const lines = failure.split("\n").filter((line) => READ_FAILURE.test(line));
+  const candidates = lines.flatMap((line) => [...line.split(/: |['"‘’`]/), ...line.split(/[\s:'"‘’`(),]+/)]);
+  return candidates
+    .filter((text) => /\w/.test(text))
+    .slice(-MAX_CANDIDATES)
+    .flatMap((text) => realPathOf(resolve(cwd, text)) ?? [])
+    .find((path) => !mayRead(policy, path) && !TRIED_IN_PASSING.test(path) && !path.startsWith("/dev/"));
+}

@@ -1,0 +1,26 @@
+# The first process of a sandbox. It says that the sandbox stands, then reads its one command
+# from stdin as pairs of lines: a kind and a text. No text is ever evaluated.
+printf '\001' >&2
+
+# This shell stays as the parent, and its own remarks are no warnings of the tool.
+exec 3>&2 2>/dev/null
+(
+  exec 2>&3 3>&-
+  toolcast_word=
+  while read -r toolcast_kind && IFS= read -r toolcast_text; do
+    toolcast_word=$toolcast_word$toolcast_text
+    case $toolcast_kind in
+      part)
+        toolcast_word="$toolcast_word
+"
+        continue
+        ;;
+      cwd) cd -P "$toolcast_word" && unset OLDPWD || exit 126 ;;
+      env) export "$toolcast_word" ;;
+      arg) set -- "$@" "$toolcast_word" ;;
+      run) exec "$@" ;;
+    esac
+    toolcast_word=
+  done
+)
+exit $?

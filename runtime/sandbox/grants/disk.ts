@@ -1,0 +1,98 @@
+import {
+  type Dirent,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  type Stats,
+  statSync,
+} from "node:fs";
+import { homedir, tmpdir, userInfo } from "node:os";
+import { dirname, isAbsolute, join, parse, sep } from "node:path";
+import { isInside } from "../../confine.js";
+import { attempt } from "../../errors.js";
+
+// A policy is worked out afresh for each call, so these are cheap and take a missing file in their stride.
+
+export interface Link {
+  path: string;
+  target: string;
+}
+
+const MAX_LINKS = 40;
+const MAX_LISTINGS = 5000;
+// Some file systems keep times so coarsely that a second change within this time leaves no trace.
+const SETTLED_MS = 2000;
+
+export function statOf(path: string): Stats | undefined {
+  return attempt(() => statSync(path, { throwIfNoEntry: false }));
+}
+
+export function realPathOf(path: string): string | undefined {
+  return attempt(() => realpathSync.native(path));
+}
+
+export function textIn(file: string): string {
+  return (statOf(file)?.isFile() && attempt(() => readFileSync(file, "utf8"))) || "";
+}
+
+const listings = new Map<string, { stamp: string; entries: Dirent[] }>();
+
+/** A folder's entries. While the folder is unchanged, it is the same array each time. */
+export function entriesOf(folder: string): Dirent[] {
+  const stats = statOf(folder);
+  if (!stats?.isDirectory()) return [];
+  const stamp = `${stats.ino} ${stats.ctimeMs}`;
+  const known = listings.get(folder);
+  if (known?.stamp === stamp) return known.entries;
+  const entries = attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+  if (listings.size >= MAX_LISTINGS) listings.clear();
+  if (Date.now() - stats.ctimeMs > SETTLED_MS) listings.set(folder, { stamp, entries });
+  return entries;
+}
+
+/** The paths of the entries of `folder` whose names match. */
+export function matching(folder: string, pattern: RegExp): string[] {
+  return entriesOf(folder).flatMap(({ name }) => (pattern.test(name) ? [join(folder, name)] : []));
+}
+
+/** Each symbolic link that is followed on the way to `path`. */
+export function linksTo(path: string): Link[] {
+  const links: Link[] = [];
+  const ahead = path.split(sep);
+  let reached = parse(path).root;
+  for (let name = ahead.shift(); name !== undefined && links.length < MAX_LINKS; name = ahead.shift()) {
+    const next = join(reached, name);
+    const isLink = attempt(() => lstatSync(next).isSymbolicLink());
+    const target = isLink ? attempt(() => readlinkSync(next)) : undefined;
+    if (target === undefined) {
+      reached = next;
+      continue;
+    }
+    links.push({ path: next, target });
+    ahead.unshift(...target.split(sep));
+    if (isAbsolute(target)) reached = parse(target).root;
+  }
+  return links;
+}
+
+let homes: string[] | undefined;
+let crowded: string[] | undefined;
+
+/** The user's home folder: as `HOME` has it, and as the account has it. */
+export function homeFolders(): string[] {
+  homes ??= [homedir(), attempt(() => userInfo().homedir)].flatMap(
+    (home) => (home && realPathOf(home)) || [],
+  );
+  return [...new Set(homes)];
+}
+
+/** Whether a real path holds things of many kinds and owners, as a home folder, `/tmp` and `/` do. */
+export function isCrowded(folder: string): boolean {
+  crowded ??= [
+    ...homeFolders().flatMap((home) => [home, join(home, ".local/share"), join(home, ".config")]),
+    ...[tmpdir(), "/tmp", "/var/tmp", "/var/lib", "/run", "/home", "/mnt", "/media", "/srv", "/opt"],
+  ].map((path) => realPathOf(path) ?? path);
+  return crowded.some((path) => isInside(folder, path)) || ["/home", "/Users"].includes(dirname(folder));
+}

@@ -1,0 +1,64 @@
+import { constants, type Dirent } from "node:fs";
+import { join } from "node:path";
+import { entriesOf, matching, statOf } from "./disk.js";
+
+const SECRET_NAME = /^(\.env.*|\.Renviron)$/;
+const NOT_SEARCHED = /^(\.git|node_modules|renv|site-packages|conda-meta)$/;
+/** The search runs before each call, so it must not grow with a folder of many thousand runs. */
+export const MAX_SEARCHED_FOLDERS = 1000;
+const SYSTEM_SEARCH_EVERY_MS = 10_000;
+
+/** The `.env*` and `.Renviron` files of a project, nearest first, but not inside the folders to `skip`. */
+export function projectSecrets(project: string, skip: string[]): string[] {
+  const secrets: string[] = [];
+  const folders = [project];
+  for (const folder of folders)
+    for (const { name } of notableIn(entriesOf(folder))) {
+      const path = join(folder, name);
+      if (SECRET_NAME.test(name)) secrets.push(path);
+      else if (folders.length < MAX_SEARCHED_FOLDERS && !skip.includes(path)) folders.push(path);
+    }
+  return secrets;
+}
+
+const notableByListing = new WeakMap<Dirent[], Dirent[]>();
+
+function notableIn(entries: Dirent[]): Dirent[] {
+  const notable =
+    notableByListing.get(entries) ??
+    entries.filter(
+      (entry) => SECRET_NAME.test(entry.name) || (entry.isDirectory() && !NOT_SEARCHED.test(entry.name)),
+    );
+  notableByListing.set(entries, notable);
+  return notable;
+}
+
+/** Package managers keep their tokens at the top of their installation. */
+export function installationSecrets(installation: string): string[] {
+  return matching(installation, /^(\.env.*|\.Renviron|\.condarc|\.npmrc|credentials(\.\w+)?)$/);
+}
+
+/** Keys and tokens live in the dot files of a home folder. */
+export function homeSecrets(home: string): string[] {
+  return matching(home, /^(\..*|Library|snap)$/);
+}
+
+let system: { secrets: string[]; until: number } = { secrets: [], until: 0 };
+
+/** What in /etc only root may read: password hashes, host keys, the cluster's key. Other users need no rule. */
+export function systemSecrets(): string[] {
+  if (process.getuid?.() === 0 && Date.now() > system.until)
+    system = { secrets: closedToOthers("/etc"), until: Date.now() + SYSTEM_SEARCH_EVERY_MS };
+  return system.secrets;
+}
+
+function closedToOthers(folder: string): string[] {
+  return entriesOf(folder).flatMap((entry) => {
+    if (entry.isSymbolicLink()) return [];
+    const path = `${folder}/${entry.name}`;
+    const stats = statOf(path);
+    if (stats && !(stats.mode & constants.S_IROTH))
+      return stats.size > 0 || entry.isDirectory() ? [path] : [];
+    return entry.isDirectory() ? closedToOthers(path) : [];
+  });
+}
