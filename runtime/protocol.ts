@@ -1,4 +1,5 @@
 import { Server, type ServerContext, type Tool } from "@modelcontextprotocol/server";
+import { warmUp } from "./bindings/registry.js";
 import type { ProgressListener } from "./call/report.js";
 import { type Caller, type Host, mayUse, perHost } from "./host.js";
 import { advertise } from "./schema/advertise.js";
@@ -12,9 +13,13 @@ export function createProtocolServer(host: Host, caller: Caller): Server {
   const { name, version, description, instructions } = host.spec;
   const server = new Server({ name, version, description }, { capabilities: { tools: {} }, instructions });
 
-  server.setRequestHandler("tools/list", () => ({
-    tools: listingOf(host).flatMap((entry) => (mayUse(caller, entry) ? [entry.listed] : [])),
-  }));
+  server.setRequestHandler("tools/list", () => {
+    warmUp(
+      host,
+      [...host.tools.values()].filter((tool) => mayUse(caller, tool)),
+    );
+    return { tools: listingOf(host).flatMap((entry) => (mayUse(caller, entry) ? [entry.listed] : [])) };
+  });
 
   server.setRequestHandler("tools/call", async ({ params }, context) => {
     // The validator and the bindings stay off the way to the first `tools/list`.

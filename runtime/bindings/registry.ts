@@ -1,4 +1,6 @@
 import type { Call, Output } from "../call/call.js";
+import type { Host } from "../host.js";
+import type { ToolSpec } from "../spec.js";
 
 /** Runs the tool's binding, which is loaded at first use. A binding must stop when the call's signal aborts. */
 export async function runBinding(call: Call): Promise<Output> {
@@ -11,4 +13,13 @@ export async function runBinding(call: Call): Promise<Output> {
     case "handler":
       return (await import("./handler/handler.js")).runHandler(call, binding);
   }
+}
+
+/** Lets the answer to `tools/list` leave first, also where the client shares a core with the server. */
+const WARM_UP_DELAY_MS = 20;
+
+/** Starts what is slow to start for the tools that a client has just been told of. */
+export function warmUp(host: Host, tools: ToolSpec[]): void {
+  if (!tools.some((tool) => tool.binding.kind === "r")) return;
+  setTimeout(async () => (await import("./r/r.js")).warmUpR(host, tools), WARM_UP_DELAY_MS).unref();
 }
