@@ -71,6 +71,12 @@ addServerFlags(
     (await import("./commands/call.js")).call(reference, tool, pairs, flags),
   );
 
+addServerFlags(program.command("doctor"))
+  .description("Check that this machine has what the tools need, and say how to mend what it lacks.")
+  .argument("[manifest]", MANIFEST, ".")
+  .addHelpText("after", examples("doctor", "doctor toolcast:nonmem --root project=/data/study-101"))
+  .action(async (reference, flags) => (await import("./commands/doctor.js")).doctor(reference, flags));
+
 try {
   await runCommandLine(program, process.argv.slice(2));
 } catch (error) {

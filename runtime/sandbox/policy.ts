@@ -26,6 +26,8 @@ export interface Grants extends Pick<Policy, "network" | "env"> {
   wishes: Wish[];
   /** The folders of the manifest and of the file that defines the tool. */
   projects: string[];
+  /** The program, then the interpreter in its `#!` line. */
+  programFiles: string[];
 }
 
 const SYSTEM = [
@@ -100,7 +102,7 @@ export function grantsOf(host: Host, tool: ToolSpec, program?: string): Grants {
     { access: "hide", reason: "the server's own", paths: privatePaths(host) },
   ];
   const env = { ...baseEnvironment([...projects, ...asked]), ...r.env, ...python.env };
-  return { wishes, projects, network: tool.network, env };
+  return { wishes, projects, programFiles: files, network: tool.network, env };
 }
 
 export function policyOf({ wishes, projects, network, env }: Grants, scratch?: string): Policy {
@@ -111,7 +113,7 @@ export function policyOf({ wishes, projects, network, env }: Grants, scratch?: s
 
 /** The least that a program can run with. */
 export function systemPolicy(): Policy {
-  return policyOf({ wishes: [systemWish(false)], projects: [], network: false, env: {} });
+  return policyOf({ wishes: [systemWish(false)], projects: [], programFiles: [], network: false, env: {} });
 }
 
 function systemWish(network: boolean): Wish {

@@ -1,0 +1,7 @@
+import type { Check } from "./check.js";
+import { checkPrograms } from "./programs.js";
+import { checkReads, checkRoots } from "./roots.js";
+import { checkSandbox } from "./sandbox.js";
+
+/** In the order in which they are shown. */
+export const CHECKS: Check[] = [checkSandbox, checkRoots, checkReads, checkPrograms];
