@@ -7,6 +7,7 @@ export default defineConfig({
   entry: {
     cli: "generator/cli.ts",
     runtime: "runtime/index.ts",
+    "job-runner": "runtime/jobs/runner.ts",
     loader: "runtime/standalone/loader.ts",
     rehearsal: "generator/build/rehearsal.ts",
     ...Object.fromEntries(shippedHandlers),

@@ -2,6 +2,7 @@
 import { Command, Option } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { addServerFlags, runCommandLine } from "../runtime/flags.js";
+import { JOB_STATES } from "../runtime/jobs/types.js";
 import { CommandError, ManifestError } from "./diagnostic.js";
 
 // Each command's code is loaded when it runs, so that --help loads nothing heavy.
@@ -76,6 +77,47 @@ addServerFlags(program.command("doctor"))
   .argument("[manifest]", MANIFEST, ".")
   .addHelpText("after", examples("doctor", "doctor toolcast:nonmem --root project=/data/study-101"))
   .action(async (reference, flags) => (await import("./commands/doctor.js")).doctor(reference, flags));
+
+const jobs = program
+  .command("jobs")
+  .description("List, show, cancel and prune a server's jobs.")
+  .addHelpText(
+    "after",
+    examples(
+      "jobs list --state running",
+      "jobs show study.yaml JOB_ID --wait",
+      "jobs prune --older-than 30d",
+    ),
+  );
+const jobsCommand = (name: string, description: string): Command =>
+  addServerFlags(jobs.command(name).description(description));
+const MANIFEST_AND_ID = `${MANIFEST} (default: this folder), then the job's id`;
+
+jobsCommand("list", "List jobs, newest first.")
+  .optionsGroup("Options:")
+  .argument("[manifest]", MANIFEST, ".")
+  .addOption(new Option("--state <STATE>", "only jobs in this state").choices(JOB_STATES))
+  .option("--all", "list every job, and not only the newest 50")
+  .option("--json", "print JSON")
+  .action(async (reference, flags) => (await import("./commands/jobs.js")).listJobs(reference, flags));
+
+jobsCommand("show", "Show a job's state and log, and its result once it has one.")
+  .optionsGroup("Options:")
+  .argument("<manifest-and-id...>", MANIFEST_AND_ID)
+  .option("--wait", "wait for the job to end")
+  .option("--json", "print JSON")
+  .action(async (words, flags) => (await import("./commands/jobs.js")).showJob(words, flags));
+
+jobsCommand("cancel", "Stop a job that waits or runs.")
+  .argument("<manifest-and-id...>", MANIFEST_AND_ID)
+  .action(async (words, flags) => (await import("./commands/jobs.js")).cancelJob(words, flags));
+
+jobsCommand("prune", "Remove jobs that have ended, with their results and work folders.")
+  .optionsGroup("Options:")
+  .argument("[manifest]", MANIFEST, ".")
+  .option("--older-than <TIME>", "only jobs that ended longer ago, such as 12h; 0s for all", "30d")
+  .option("--dry-run", "name the jobs, and remove nothing")
+  .action(async (reference, flags) => (await import("./commands/jobs.js")).pruneJobs(reference, flags));
 
 try {
   await runCommandLine(program, process.argv.slice(2));

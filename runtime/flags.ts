@@ -1,5 +1,6 @@
-import { type Command, CommanderError, InvalidArgumentError } from "commander";
+import { type Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { UsageError } from "./errors.js";
+import { EXECUTOR_NAMES } from "./jobs/types.js";
 import type { ServerOptions } from "./options.js";
 
 const EVERY_TOOL = "*";
@@ -18,7 +19,10 @@ export function addServerFlags(command: Command): Command {
     .option("--tools <TOOL,…>", "serve only these tools", addNames)
     .option("--no-sandbox", "run programs with all your own rights")
     .option("--grant <SCOPE>", "give the caller a scope (repeatable)", addNames)
-    .option("--root <NAME=DIR>", "use DIR for a root of the manifest (repeatable)", addRoot);
+    .option("--root <NAME=DIR>", "use DIR for a root of the manifest (repeatable)", addRoot)
+    .option("--state-dir <DIR>", "keep jobs in DIR (default: ~/.local/state/toolcast/NAME)")
+    .addOption(new Option("--executor <NAME>", "what runs new jobs (default: local)").choices(EXECUTOR_NAMES))
+    .option("--max-jobs <N>", "how many local jobs run at once (default: the number of cores)", countOf);
 }
 
 export function serverOptionsFrom({ allowWrite, root, ...others }: ServerFlags): ServerOptions {
@@ -42,6 +46,11 @@ function addNames(text: string, earlier: string[] = []): string[] {
   const names = text.split(",").flatMap((name) => name.trim() || []);
   if (names.length === 0) throw new InvalidArgumentError("Give at least one name.");
   return [...earlier, ...names];
+}
+
+function countOf(text: string): number {
+  if (!/^[1-9]\d{0,3}$/.test(text)) throw new InvalidArgumentError("Give a whole number from 1 to 9999.");
+  return Number(text);
 }
 
 function addRoot(text: string, earlier: Record<string, string> = {}): Record<string, string> {

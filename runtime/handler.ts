@@ -1,4 +1,5 @@
 import type { ContentBlock } from "@modelcontextprotocol/server";
+import type { Jobs } from "./jobs/types.js";
 import type { HandlerReference } from "./spec.js";
 
 /** A tool written in TypeScript. It is the server's own trusted code, and runs in its process. */
@@ -19,6 +20,8 @@ export interface HandlerContext<Root extends string = string> {
   run(argv: readonly string[], options?: RunOptions): Promise<RunResult>;
   /** The call's own empty folder. `attach` looks here, and it is removed after the call. */
   scratch(): string;
+  /** The jobs that the caller may see. */
+  jobs: Jobs;
   /** Aborts when the call is cancelled or times out. */
   signal: AbortSignal;
   /** The absolute path of each root. */

@@ -62,7 +62,9 @@ export function createHost(definition: ServerDefinition, options: ServerOptions)
       );
     }
   });
-  const tools = spec.tools.filter((tool) => closedGate(tool, options) === undefined);
+  const tools = spec.tools.filter((tool) =>
+    gatekeepersOf(spec, tool).some((keeper) => !closedGate(keeper, options)),
+  );
   for (const tool of tools) requireVariables(tool);
   return {
     ...definition,
@@ -74,6 +76,12 @@ export function createHost(definition: ServerDefinition, options: ServerOptions)
   };
 }
 
+/** The tools of which one must be open for `tool` to be: itself, or for a job tool those that make its jobs. */
+export function gatekeepersOf(spec: ServerSpec, tool: ToolSpec): ToolSpec[] {
+  const { binding } = tool;
+  return binding.kind === "job" ? spec.tools.filter(({ name }) => binding.tools.includes(name)) : [tool];
+}
+
 /** The flag that keeps a tool from being served, if one does. */
 export function closedGate(tool: ToolSpec, { tools, allowWrite }: ServerOptions): string | undefined {
   if (tools && !tools.includes(tool.name)) return "--tools";
@@ -83,6 +91,12 @@ export function closedGate(tool: ToolSpec, { tools, allowWrite }: ServerOptions)
 
 export function mayUse(caller: Caller, { scopes }: { scopes: readonly string[] }): boolean {
   return scopes.every((scope) => caller.scopes.includes(scope));
+}
+
+export function mayCall(host: Host, caller: Caller, tool: ToolSpec): boolean {
+  return gatekeepersOf(host.spec, tool).some(
+    (keeper) => host.tools.has(keeper.name) && mayUse(caller, keeper),
+  );
 }
 
 /** The person who started the server. */
@@ -111,9 +125,14 @@ function requireKnown(flag: string, noun: string, given: string[], known: string
 }
 
 // An unset variable stops the server at its start, not in the middle of someone's work.
-function requireVariables({ name, env, reads, binding }: ToolSpec): void {
+function requireVariables({ name, env, reads, binding, job }: ToolSpec): void {
   const settings = [...Object.values(env), ...reads.map((read) => read.path)];
   if (binding.kind === "command") settings.push(binding.program, binding.cwd);
+  const { cpus, memory, time, partition, account, folder, schedulerOptions = [] } = job ?? {};
+  settings.push(
+    ...[cpus, memory, time, partition, account, folder?.path].flatMap((text) => text ?? []),
+    ...schedulerOptions,
+  );
   try {
     for (const setting of settings)
       if (setting.includes("${")) fillTemplate(setting, () => "", expandVariables);

@@ -3,6 +3,16 @@ export { confine } from "./confine.js";
 export { ToolError } from "./errors.js";
 export type { Handler, HandlerContext, RunOptions, RunResult } from "./handler.js";
 export type { ServerDefinition } from "./host.js";
+export type {
+  CheckHandler,
+  Job,
+  JobFacts,
+  JobFilter,
+  JobState,
+  Jobs,
+  Staged,
+  StageHandler,
+} from "./jobs/types.js";
 export { main } from "./main.js";
 export type { ServerOptions } from "./options.js";
 export { createServer, type ToolServer } from "./server.js";

@@ -5,3 +5,5 @@ export const MAX_WAITING_CALLS = 1024;
 export const MAX_ARGUMENT_BYTES = 128 * 1024 - 1;
 export const MAX_WARNINGS = 50;
 export const MAX_WARNING_LENGTH = 4000;
+/** Below the minute after which hosts give up on a call. */
+export const MAX_JOB_WAIT_SECONDS = 50;

@@ -1,3 +1,5 @@
+import type { ExecutorName } from "./jobs/types.js";
+
 /** How a server is run. Each option is one of the server flags. */
 export interface ServerOptions {
   /** Serve the tools that are not read-only: all of them, or those named. */
@@ -10,6 +12,12 @@ export interface ServerOptions {
   tools?: string[];
   /** Folders that replace the manifest's roots. */
   roots?: Record<string, string>;
+  /** The folder that holds the jobs. */
+  stateDir?: string;
+  /** What runs new jobs. Default: `local`. */
+  executor?: ExecutorName;
+  /** How many local jobs run at once. Default: the number of cores. */
+  maxJobs?: number;
   /** The file that gets a line for each request and each response. */
   auditLog?: string;
 }

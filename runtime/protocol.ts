@@ -1,11 +1,12 @@
 import { Server, type ServerContext, type Tool } from "@modelcontextprotocol/server";
 import { warmUp } from "./bindings/registry.js";
 import type { ProgressListener } from "./call/report.js";
-import { type Caller, type Host, mayUse, perHost } from "./host.js";
+import { type Caller, type Host, mayCall, mayUse, perHost } from "./host.js";
 import { advertise } from "./schema/advertise.js";
+import type { ToolSpec } from "./spec.js";
 
-const listingOf = perHost((host): { scopes: string[]; listed: Tool }[] =>
-  [...host.tools.values()].map((tool) => ({ scopes: tool.scopes, listed: advertise(tool) })),
+const listingOf = perHost((host): { tool: ToolSpec; listed: Tool }[] =>
+  [...host.tools.values()].map((tool) => ({ tool, listed: advertise(tool) })),
 );
 
 /** The SDK's server for one connection or request. It is cheap to make, since all state is the host's. */
@@ -18,7 +19,9 @@ export function createProtocolServer(host: Host, caller: Caller): Server {
       host,
       [...host.tools.values()].filter((tool) => mayUse(caller, tool)),
     );
-    return { tools: listingOf(host).flatMap((entry) => (mayUse(caller, entry) ? [entry.listed] : [])) };
+    return {
+      tools: listingOf(host).flatMap(({ tool, listed }) => (mayCall(host, caller, tool) ? [listed] : [])),
+    };
   });
 
   server.setRequestHandler("tools/call", async ({ params }, context) => {

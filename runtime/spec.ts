@@ -51,6 +51,8 @@ export interface ToolSpec {
   scopes: string[];
   /** Ask the person before each call. */
   confirm?: true;
+  /** A call is stored as a job, and answered with its id. */
+  job?: JobSpec;
 }
 
 export interface Annotations {
@@ -69,7 +71,7 @@ export interface AsOfSpec {
   staleAfterMs?: number;
 }
 
-export type Binding = CommandBinding | RBinding | HandlerBinding;
+export type Binding = CommandBinding | RBinding | HandlerBinding | JobBinding;
 
 export interface CommandBinding {
   kind: "command";
@@ -117,6 +119,36 @@ export interface HandlerBinding extends HandlerReference {
 export interface HandlerReference {
   module: Location;
   export: string;
+}
+
+export type JobAction = "status" | "result" | "cancel" | "list";
+
+/** The settings from `cpus` to `folder` may hold `${VAR}`. */
+export interface JobSpec {
+  idField: string;
+  /** The names of the tools that follow the job. */
+  tools: Partial<Record<JobAction, string>>;
+  cpus?: string;
+  memory?: string;
+  time?: string;
+  partition?: string;
+  account?: string;
+  schedulerOptions?: string[];
+  folder?: PathSetting;
+  stop?: { files: string[]; graceMs: number };
+  stage?: HandlerReference;
+  /** The fields that `stage` adds to the reply. */
+  submitSchema?: ObjectSchema;
+  check?: HandlerReference;
+}
+
+/** `job_status` and the rest. No manifest writes it: the loader adds these tools. */
+export interface JobBinding {
+  kind: "job";
+  action: JobAction;
+  idField: string;
+  /** The tools that make its jobs. It is served where one of them is. */
+  tools: string[];
 }
 
 export interface ResourceSpec {

@@ -2,6 +2,7 @@ import { existsSync, lstatSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { globSync } from "tinyglobby";
 import { isInside } from "../../runtime/confine.js";
+import { RUNNER_FILE } from "../../runtime/jobs/executors/executor.js";
 import { packageFile, resolveLocation, SHIPPED_PREFIX } from "../../runtime/locations.js";
 import { CARRIED_LAUNCHER, installedLauncher } from "../../runtime/sandbox/enforcers/launcher.js";
 import { folderUrl } from "../codegen/render.js";
@@ -9,7 +10,7 @@ import { fillFile } from "../codegen/templates.js";
 import { CommandError, displayPath } from "../diagnostic.js";
 import type { Manifest } from "../manifest/load.js";
 import { applyChanges, type Content } from "../output/apply.js";
-import { bundleHandlers, bundleLoader, bundleRuntime } from "./bundle.js";
+import { bundleHandlers, bundleLoader, bundleProgram, bundleRuntime } from "./bundle.js";
 import { licencesOf } from "./licences.js";
 import { namedFiles } from "./named-files.js";
 import { warmCodeCache } from "./warm.js";
@@ -43,6 +44,7 @@ export async function buildServer(manifest: Manifest, out: string): Promise<Buil
   const bundles = {
     "dist/runtime.cjs": bundleRuntime(),
     "dist/runtime.js": bundleLoader(),
+    ...(manifest.spec.tools.some(({ job }) => job) && { [RUNNER_FILE]: bundleProgram(RUNNER_FILE) }),
     ...(hasHandlers && {
       "dist/handlers.js": bundleHandlers(manifest, (source) => wayFrom(inPackage("dist"), placeOf(source))),
     }),

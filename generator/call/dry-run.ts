@@ -11,6 +11,7 @@ export async function describeDryRun(host: Host, tool: ToolSpec, args: JsonObjec
   const { binding } = tool;
   if (binding.kind === "handler")
     return `handler: ${binding.module}#${binding.export}\ninput: ${JSON.stringify(input)}`;
+  if (binding.kind === "job") return `job: ${binding.action}\ninput: ${JSON.stringify(input)}`;
   if (binding.kind === "r") return `r: ${binding.file}#${binding.function}\ninput: ${JSON.stringify(input)}`;
   const command = planCommand({ host, tool, input }, binding, "/SCRATCH");
   return [

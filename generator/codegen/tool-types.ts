@@ -12,7 +12,11 @@ export function clientSchemas(tool: ToolSpec): { input: ObjectSchema; output: Ob
   const input = { ...inputSchema };
   if (outputSchema) return { input, output: { ...outputSchema } };
   const { binding } = tool;
-  if (binding.kind === "handler" || (binding.kind === "command" && binding.output === "text"))
+  if (
+    binding.kind === "handler" ||
+    binding.kind === "job" ||
+    (binding.kind === "command" && binding.output === "text")
+  )
     return { input, output: undefined };
   return { input, output: advertisedOutput({ type: "object", additionalProperties: true }, tool.asOf) };
 }
@@ -21,7 +25,7 @@ export function clientSchemas(tool: ToolSpec): { input: ObjectSchema; output: Ob
 export async function declareToolTypes(tool: ToolSpec, type: string): Promise<string[]> {
   const { input, output } = clientSchemas(tool);
   const outputDoc = `What \`${tool.name}\` gives a client.`;
-  const untyped = tool.binding.kind === "handler" ? "Record<string, unknown>" : "TextResult";
+  const untyped = tool.binding.kind === "command" ? "TextResult" : "Record<string, unknown>";
   return [
     ...(await declareType({ name: `${type}Input`, doc: tool.description, schema: input })),
     ...(output

@@ -4,7 +4,16 @@ import type { CallToolResult } from "@modelcontextprotocol/server";
 import { callTool } from "../../runtime/call/road.js";
 import { ToolError, UsageError } from "../../runtime/errors.js";
 import { type ServerFlags, serverOptionsFrom } from "../../runtime/flags.js";
-import { closedGate, closeHost, createHost, type Host, localCaller, mayUse } from "../../runtime/host.js";
+import {
+  closedGate,
+  closeHost,
+  createHost,
+  gatekeepersOf,
+  type Host,
+  localCaller,
+  mayCall,
+} from "../../runtime/host.js";
+import { isObject } from "../../runtime/json.js";
 import type { ToolSpec } from "../../runtime/spec.js";
 import { reserveStdout } from "../../runtime/stdio/transport.js";
 import { suggest } from "../../runtime/suggest.js";
@@ -13,6 +22,7 @@ import { describeDryRun } from "../call/dry-run.js";
 import { filesOf, showResult } from "../call/show.js";
 import { CommandError } from "../diagnostic.js";
 import { loadDefinition } from "../load.js";
+import { howToFollow } from "./jobs.js";
 
 interface CallFlags extends ServerFlags {
   args?: string;
@@ -48,6 +58,8 @@ export async function call(
     if (result.isError) process.exitCode = 1;
     if (asJson) stdout.write(`${JSON.stringify(result, null, 2)}\n`);
     else (result.isError ? process.stderr : stdout).write(`${showResult(result, tool.asOf.field, save)}\n`);
+    if (tool.job && !asJson && isObject(result.structuredContent))
+      console.error(howToFollow(reference, host, String(result.structuredContent[tool.job.idField])));
   } catch (error) {
     throw error instanceof ToolError ? new CommandError(error.message) : error;
   } finally {
@@ -59,11 +71,11 @@ export async function call(
 function findTool(host: Host, name: string): ToolSpec {
   const tool = host.tools.get(name) ?? host.spec.tools.find((candidate) => candidate.name === name);
   if (!tool) throw new UsageError(`There is no tool "${name}". ${suggest(name, [...host.tools.keys()])}`);
-  const gate = closedGate(tool, host.options);
-  if (gate) throw new UsageError(`The tool "${name}" is not served. Allow it with ${gate}=${name}.`);
-  if (!mayUse(localCaller(host), tool))
-    throw new UsageError(`The tool "${name}" needs --grant ${tool.scopes.join(",")}.`);
-  return tool;
+  if (mayCall(host, localCaller(host), tool)) return tool;
+  const [keeper = tool] = gatekeepersOf(host.spec, tool);
+  const gate = closedGate(keeper, host.options);
+  if (gate) throw new UsageError(`The tool "${name}" is not served. Allow it with ${gate}=${keeper.name}.`);
+  throw new UsageError(`The tool "${name}" needs --grant ${keeper.scopes.join(",")}.`);
 }
 
 function untilInterrupted(): AbortSignal {

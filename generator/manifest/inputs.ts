@@ -24,6 +24,8 @@ export interface InputFacts {
 /** The inputs and roots that a tool's templates can name, and those that they do name. */
 export class Inputs {
   readonly usedRoots: Set<string>;
+  /** Whether a job's `stage` handler gives values for `{{@staged.NAME}}`. */
+  #isStaged = false;
   readonly #used = new Set<string>();
   /** Undefined where the schema could not be read, so that nothing can be said against a name. */
   readonly #input: InputSchema | undefined;
@@ -41,7 +43,10 @@ export class Inputs {
     for (const name of names) {
       if (name.startsWith("@root.")) this.useRoot(name.slice("@root.".length), place);
       else if (!name.startsWith("@")) this.useInput(name, place);
-      else if (name !== "@dir" && name !== "@scratch")
+      else if (name.startsWith("@staged.")) {
+        if (!this.#isStaged)
+          place.error(`Nothing gives {{${name}}} a value.`, "Name a handler under job.stage.");
+      } else if (name !== "@dir" && name !== "@scratch")
         place.error(`Unknown placeholder {{${name}}}.`, suggest(name, ["@dir", "@scratch", "@root.NAME"]));
     }
     return names.filter((name) => !name.startsWith("@"));
@@ -61,6 +66,12 @@ export class Inputs {
 
   useAll(): void {
     for (const name of this.names) this.#used.add(name);
+  }
+
+  /** A `stage` handler gets the whole input. */
+  useStageHandler(): void {
+    this.#isStaged = true;
+    this.useAll();
   }
 
   get areKnown(): boolean {

@@ -4,6 +4,7 @@ import { type Diagnostic, formatPosition, hasErrors } from "../diagnostic.js";
 import type { Located } from "./fields.js";
 import { gather, type WrittenTool } from "./gather.js";
 import { requireDistinct } from "./items.js";
+import { jobToolsFor } from "./job-tools.js";
 import { readPrompts } from "./prompt.js";
 import { findManifest } from "./reference.js";
 import { readResources } from "./resource.js";
@@ -42,6 +43,7 @@ export function readManifest(reference: string): LoadResult {
   const { outlines, roots, tools: written, ...items } = gather(top, sources);
   const context = { sources, rootNames: [...roots.keys()], handlers: [] };
   const tools = written.flatMap((tool) => readTool(tool, context) ?? []);
+  tools.push(...jobToolsFor(tools, written));
   const resources = readResources(items.resources, context.rootNames);
   const prompts = readPrompts(items.prompts, resources, context);
   const { name, version, description, instructions } = outlines[0] ?? {};

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { commandField } from "./bindings/command-shape.js";
 import { rShape } from "./bindings/r.js";
 import { fields } from "./fields.js";
+import { jobField } from "./job-shape.js";
 import { promptShape, resourceShape } from "./resource-shapes.js";
 import { schemaField } from "./schema/keywords.js";
 import { duration, handlerReference, itemName, scalar, scopes, size, text } from "./values.js";
@@ -35,6 +36,9 @@ export const settingsShape = fields({
   attach: globs.optional().describe('Files of the scratch folder to return, such as ["*.png"].'),
   scopes: scopes.optional().describe("The scopes that a caller needs to see and call the tool."),
   confirm: z.boolean().optional().describe("Whether to ask the person before each call. Default: false."),
+  job: jobField
+    .optional()
+    .describe("Run each call as a job that outlives the server: true, or its settings."),
 });
 
 export const testShape = fields({

@@ -5,6 +5,7 @@ import { readBinding } from "./bindings/registry.js";
 import type { Fields, Located } from "./fields.js";
 import type { WrittenTool } from "./gather.js";
 import { Inputs } from "./inputs.js";
+import { asJob, readJob } from "./job.js";
 import { type InputSchema, NO_ARGUMENTS, readInputSchema, readOutputSchema } from "./schema/tool-schemas.js";
 import { resolveSettings } from "./settings.js";
 import type { ToolOutline } from "./shape.js";
@@ -27,11 +28,14 @@ export function readTool(
   const inputs = new Inputs(input, rootNames);
   if (tool.env === null) inputs.useAll();
   const readOnlyHint = tool.annotations?.value.readOnlyHint ?? tool.annotations !== null;
-  const settings = resolveSettings({ defaults, own: tool, overrides }, inputs, readOnlyHint, rootNames);
+  const layers = { defaults, own: tool, overrides };
+  const job = readJob(layers, context);
+  if (job?.stage || tool.job === null) inputs.useStageHandler();
+  const settings = resolveSettings(layers, inputs, readOnlyHint, rootNames);
   const binding = readBinding(tool, place, { inputs, outputSchema, handlers });
   if (!tool.name || !tool.description || !input || !binding) return undefined;
 
-  return {
+  const spec: ToolSpec = {
     name: tool.name.value,
     ...(tool.title && { title: tool.title.value }),
     description: tool.description.value,
@@ -43,6 +47,7 @@ export function readTool(
     roots: rootNames.filter((name) => inputs.usedRoots.has(name)),
     ...settings,
   };
+  return job ? asJob(spec, job, layers, place) : spec;
 }
 
 function readInput(

@@ -12,6 +12,8 @@ export async function runBinding(call: Call): Promise<Output> {
       return (await import("./r/r.js")).runR(call, binding);
     case "handler":
       return (await import("./handler/handler.js")).runHandler(call, binding);
+    case "job":
+      return (await import("../jobs/tools.js")).runJobTool(call, binding);
   }
 }
 

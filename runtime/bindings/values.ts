@@ -1,22 +1,30 @@
 import type { Call } from "../call/call.js";
-import { own } from "../json.js";
+import { ToolError } from "../errors.js";
+import { type JsonObject, own } from "../json.js";
 import { resolveLocation } from "../locations.js";
 import { fillTemplate, valueAt } from "../template.js";
 import { expandVariables } from "../variables.js";
 
 export type LookUp = (name: string) => unknown;
 
-/** What a template's names stand for in a call: inputs, `@dir`, `@scratch` and `@root.NAME`. */
+/** What a template's names stand for in a call: inputs, `@dir`, `@scratch`, `@root.NAME` and `@staged.NAME`. */
 export function valuesOf(
-  { host, tool, input }: Pick<Call, "host" | "tool" | "input">,
+  { host, tool, input, staged }: Pick<Call, "host" | "tool" | "input" | "staged">,
   scratch: () => string,
 ): LookUp {
   return (name) => {
     if (name === "@dir") return resolveLocation(host.baseDir, tool.dir);
     if (name === "@scratch") return scratch();
     if (name.startsWith("@root.")) return own(host.roots, name.slice("@root.".length));
+    if (name.startsWith("@staged.")) return staged && stagedValue(staged, name.slice("@staged.".length));
     return valueAt(input, name);
   };
+}
+
+// Leaving the argument out would shift the others.
+function stagedValue(staged: JsonObject, name: string): unknown {
+  if (!Object.hasOwn(staged, name)) throw new ToolError(`The job's stage handler gave no values.${name}.`);
+  return staged[name];
 }
 
 /** The tool's `env`. An entry with an absent value is left out. */

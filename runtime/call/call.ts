@@ -1,4 +1,6 @@
+import type { CallToolResult } from "@modelcontextprotocol/server";
 import type { Host } from "../host.js";
+import type { JobAccess } from "../jobs/access.js";
 import type { JsonObject } from "../json.js";
 import type { ToolSpec } from "../spec.js";
 import type { Report } from "./report.js";
@@ -14,10 +16,16 @@ export interface Call {
   signal: AbortSignal;
   /** An existing folder to work in and leave in place, in place of a fresh scratch folder. */
   workDir?: string;
+  /** What a job's `stage` handler gave for `{{@staged.NAME}}`. */
+  staged?: JsonObject;
+  /** Gets all that the tool prints, for a job's log. */
+  onOutput?: (chunk: Buffer, stream: "stdout" | "stderr") => void;
+  /** The jobs that the caller may see. */
+  jobs?: JobAccess;
 }
 
-/** What a binding gives. */
-export type Output = { data: unknown } | TextOutput;
+/** What a binding gives. A `reply` has been down the road before, in a job. */
+export type Output = { data: unknown } | TextOutput | { reply: CallToolResult };
 
 export interface TextOutput {
   /** The text, or its head and tail of equal size where `totalBytes` is greater. */

@@ -7,6 +7,9 @@ import type { ToolSpec } from "../spec.js";
 
 export const MAX_RUNNING_CALLS = Math.max(4, 2 * availableParallelism());
 
+/** `giveWay` frees the call's place for another, for a call that from then on only waits. */
+type Work<T> = (signal: AbortSignal, giveWay: () => void) => Promise<T>;
+
 /** Bounds the calls that run at once, for the server and for each tool with `concurrency`. */
 class CallQueue {
   readonly #all = pLimit(MAX_RUNNING_CALLS);
@@ -15,15 +18,18 @@ class CallQueue {
   #waiting = 0;
   #closed = false;
 
-  async run<T>(
-    tool: ToolSpec,
-    cancelled: AbortSignal,
-    work: (signal: AbortSignal) => Promise<T>,
-  ): Promise<T> {
+  async run<T>(tool: ToolSpec, cancelled: AbortSignal, work: Work<T>): Promise<T> {
     if (this.#waiting >= MAX_WAITING_CALLS)
       throw new ToolError(`The server is busy: ${MAX_WAITING_CALLS} calls are waiting. Try again later.`);
     this.#waiting += 1;
-    const takeTurn = (): Promise<T> => this.#all(() => this.#start(cancelled, work));
+    // A look at a job starts no process, and must be answered however busy the server is.
+    if (tool.binding.kind === "job") return this.#start(cancelled, (signal) => work(signal, () => {}));
+    const takeTurn = (): Promise<T> =>
+      new Promise((resolve) => {
+        const hold = (giveWay: () => void): void =>
+          resolve(this.#start(cancelled, (signal) => work(signal, giveWay)).finally(giveWay));
+        void this.#all(() => new Promise<void>(hold));
+      });
     if (tool.concurrency === undefined) return takeTurn();
     const limit = this.#byTool.get(tool) ?? pLimit(tool.concurrency);
     this.#byTool.set(tool, limit);

@@ -1,6 +1,7 @@
 import { type CallToolResult, ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
 import { runBinding } from "../bindings/registry.js";
-import { type Caller, type Host, mayUse } from "../host.js";
+import { type Caller, type Host, mayCall } from "../host.js";
+import { JobAccess } from "../jobs/access.js";
 import type { JsonObject } from "../json.js";
 import type { ToolSpec } from "../spec.js";
 import { modifiedTime } from "./as-of.js";
@@ -27,9 +28,12 @@ export async function callTool(host: Host, request: CallRequest): Promise<CallTo
   try {
     const args = validateInput(tool, request.arguments);
     const input = resolvePaths(tool, args, host.roots);
-    return await queueOf(host).run(tool, request.signal, (signal) =>
-      perform({ host, tool, input, report, signal }),
-    );
+    return await queueOf(host).run(tool, request.signal, async (signal, giveWay) => {
+      const jobs = new JobAccess({ host, caller: request.caller, report, signal, onWait: giveWay });
+      const call = { host, tool, input, report, signal, jobs };
+      if (!tool.job) return perform(call);
+      return (await import("../jobs/submit.js")).submitJob(call, tool.job, request.caller);
+    });
   } catch (error) {
     return errorReply(error, report);
   }
@@ -39,6 +43,7 @@ export async function callTool(host: Host, request: CallRequest): Promise<CallTo
 export async function perform(call: Call): Promise<CallToolResult> {
   const fileTime = modifiedTime(call);
   const output = await withDeadline(call, runBinding);
+  if ("reply" in output) return output.reply;
   if (!("data" in output)) return textReply(call, output, fileTime);
   const result = annotate(call, output.data, fileTime);
   validateOutput(call, result);
@@ -48,6 +53,6 @@ export async function perform(call: Call): Promise<CallToolResult> {
 // A hidden tool gets the same answer as one that does not exist.
 function admit(host: Host, { name, caller }: CallRequest): ToolSpec {
   const tool = host.tools.get(name);
-  if (tool && mayUse(caller, tool)) return tool;
+  if (tool && mayCall(host, caller, tool)) return tool;
   throw new ProtocolError(ProtocolErrorCode.InvalidParams, `Unknown tool: ${name.slice(0, 200)}`);
 }

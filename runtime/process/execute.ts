@@ -31,8 +31,12 @@ export async function execute(
   const running = await cell.start(command);
   signal.addEventListener("abort", running.kill);
   if (signal.aborted) running.kill();
-  running.stderr.on("data", (chunk: Buffer) => stderr.add(chunk));
+  running.stderr.on("data", (chunk: Buffer) => {
+    call.onOutput?.(chunk, "stderr");
+    stderr.add(chunk);
+  });
   running.stdout.on("data", (chunk: Buffer) => {
+    call.onOutput?.(chunk, "stdout");
     stdout.add(chunk);
     if (overflowed()) running.kill();
   });

@@ -1,10 +1,12 @@
 import type { Tool } from "@modelcontextprotocol/server";
+import { asSubmission } from "../jobs/submitted.js";
 import { isObject, own } from "../json.js";
 import type { AsOfSpec, ToolSpec } from "../spec.js";
 import { mapSubschemas, type ObjectSchema, type Schema } from "./schema.js";
 
 /** A tool as `tools/list` shows it. */
-export function advertise(tool: ToolSpec): Tool {
+export function advertise(declared: ToolSpec): Tool {
+  const tool = declared.job ? asSubmission(declared, declared.job) : declared;
   const { name, title, description, inputSchema, outputSchema, annotations } = tool;
   return {
     name,

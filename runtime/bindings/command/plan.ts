@@ -8,7 +8,7 @@ import { expandVariables } from "../../variables.js";
 import { fillEnv, valuesOf } from "../values.js";
 import { buildArguments, requirePassable } from "./argv.js";
 
-type PlannedCall = Pick<Call, "host" | "tool" | "input">;
+type PlannedCall = Pick<Call, "host" | "tool" | "input" | "staged">;
 
 /** A name to look for on PATH, or an absolute path. It never depends on the input. */
 export function programOf({ host, tool }: Pick<Call, "host" | "tool">, binding: CommandBinding): string {

@@ -4,12 +4,20 @@ import { outputTooLarge } from "../../call/result.js";
 import { ToolError } from "../../errors.js";
 import { decodeText } from "../../formats/text.js";
 import type { HandlerContext, RunOptions, RunResult } from "../../handler.js";
+import type { Jobs } from "../../jobs/types.js";
 import { resolveLocation } from "../../locations.js";
 import { execute } from "../../process/execute.js";
 import { type Cell, openCell } from "../../sandbox/cell.js";
 import { makeScratch, removeScratch } from "../../scratch/folder.js";
 import { requirePassable } from "../command/argv.js";
 import { fillEnv, valuesOf } from "../values.js";
+
+/** Where there is no caller, as in a job's `check`, there is no job to see. */
+const NO_JOBS: Jobs = {
+  get: async () => undefined,
+  list: async () => ({ jobs: [] }),
+  cancel: async () => undefined,
+};
 
 /** The context of one handler call. `close` ends the programs that it left running, and removes its scratch folder. */
 export function openContext(call: Call): { context: HandlerContext; close(): Promise<void> } {
@@ -64,6 +72,7 @@ export function openContext(call: Call): { context: HandlerContext; close(): Pro
     },
     run,
     scratch,
+    jobs: call.jobs ?? NO_JOBS,
     signal,
     roots: { ...host.roots },
     dir,

@@ -24,14 +24,16 @@ export async function ask(call: Call, worker: Worker, request: JsonObject): Prom
   for (const warning of worker.startUpWarnings) transcript.add("warning", warning);
   let asOf: RValue | undefined;
 
+  worker.onPrint = (chunk) => call.onOutput?.(chunk, "stdout");
   signal.throwIfAborted();
   signal.addEventListener("abort", worker.kill);
   const last = await new Promise<WorkerEvent>((resolve) => {
     worker.listener = (event) => {
       if (event.kind === "as-of") asOf = event.data;
-      else if (event.kind === "warning" || event.kind === "message" || event.kind === "stderr")
+      else if (event.kind === "warning" || event.kind === "message" || event.kind === "stderr") {
+        call.onOutput?.(Buffer.from(`${event.data.trimEnd()}\n`), "stderr");
         transcript.add(event.kind, event.data);
-      else {
+      } else {
         worker.listener = undefined;
         resolve(event);
       }

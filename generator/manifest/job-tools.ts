@@ -1,0 +1,156 @@
+import { isDeepStrictEqual } from "node:util";
+import { STATE_SCHEMA } from "../../runtime/jobs/submitted.js";
+import { MAX_JOB_WAIT_SECONDS } from "../../runtime/limits.js";
+import type { ObjectSchema } from "../../runtime/schema/schema.js";
+import type { JobAction, ToolSpec } from "../../runtime/spec.js";
+import type { WrittenTool } from "./gather.js";
+import { JOB_ACTIONS } from "./job.js";
+
+// Status repeats a job's arguments, which may be as large as a request.
+const MAX_OUTPUT_BYTES = 4 * 1024 * 1024;
+
+/** `job_status` and the rest, as ordinary tools. Job tools that give them the same name share them. */
+export function jobToolsFor(tools: ToolSpec[], written: WrittenTool[]): ToolSpec[] {
+  const groups = new Map<string, { action: JobAction; idField: string; makers: ToolSpec[] }>();
+  for (const maker of tools)
+    for (const action of JOB_ACTIONS) {
+      const name = maker.job?.tools[action];
+      if (!maker.job || name === undefined) continue;
+      const { idField } = maker.job;
+      const group = groups.get(name) ?? { action, idField, makers: [] };
+      if (group.action !== action || group.idField !== idField || tools.some((tool) => tool.name === name))
+        written
+          .find(({ tool }) => tool.name?.value === maker.name)
+          ?.place.at("job")
+          .error(
+            `This job needs a tool "${name}" that takes ${idField}, but that name has another use.`,
+            `Rename it, as in job: { tools: { ${action}: ${maker.name}_${action} } }.`,
+          );
+      group.makers.push(maker);
+      groups.set(name, group);
+    }
+  return [...groups].map(([name, { action, idField, makers }]) => ({
+    name,
+    // They follow the gates of the tools that make the jobs, and so does this hint.
+    annotations: {
+      readOnlyHint: action !== "cancel" || makers.some((maker) => maker.annotations.readOnlyHint),
+      openWorldHint: false,
+    },
+    dir: ".",
+    binding: { kind: "job", action, idField, tools: makers.map((maker) => maker.name) },
+    timeoutMs: null,
+    maxOutputBytes: MAX_OUTPUT_BYTES,
+    env: {},
+    roots: [],
+    reads: [],
+    writes: [],
+    network: false,
+    asOf: { field: "as_of" },
+    attach: [],
+    scopes: [],
+    ...contractOf(action, idField, makers),
+  }));
+}
+
+type Contract = Pick<ToolSpec, "description" | "inputSchema" | "outputSchema"> &
+  Partial<Pick<ToolSpec, "asOf">>;
+
+function contractOf(action: JobAction, idField: string, makers: ToolSpec[]): Contract {
+  const id = { [idField]: text("The id of the job.") };
+  const summary = { ...id, ...SUMMARY };
+  switch (action) {
+    case "status":
+      return {
+        description:
+          "Give a job's state, times, progress, the reason why it waits or failed, and the end of its log.",
+        inputSchema: closed({ ...id, wait: WAIT }, [idField]),
+        outputSchema: closed({ ...summary, ...DETAILS }),
+      };
+    case "result":
+      return {
+        description: "Give the result of a job that has ended, with its warnings, or its error.",
+        inputSchema: closed({ ...id, wait: WAIT }, [idField]),
+        ...resultOf(makers),
+      };
+    case "cancel":
+      return {
+        description: "Stop a job that waits or runs. A job that has ended stays as it is.",
+        inputSchema: closed(id),
+        outputSchema: closed(summary),
+      };
+    case "list":
+      return {
+        description: "List jobs, newest first.",
+        inputSchema: closed(FILTER, []),
+        outputSchema: closed({
+          jobs: { type: "array", items: closed(summary) },
+          next_cursor: textOrNull("The cursor of the next page. Null on the last."),
+        }),
+      };
+  }
+}
+
+/** The schema that all these jobs' results fit. There is none where one gives text. */
+function resultOf(makers: ToolSpec[]): Partial<Pick<ToolSpec, "outputSchema" | "asOf">> {
+  const results = makers.map(({ outputSchema, asOf }) => ({ outputSchema, asOf }));
+  if (results.some(({ outputSchema }) => !outputSchema)) return {};
+  if (results.every((result) => isDeepStrictEqual(result, results[0]))) return results[0] ?? {};
+  const as_of = { type: ["string", "number", "null"], description: "When the data was current." };
+  return { outputSchema: { type: "object", properties: { as_of } } };
+}
+
+function closed(properties: Record<string, ObjectSchema>, required = Object.keys(properties)): ObjectSchema {
+  return {
+    type: "object",
+    properties,
+    ...(required.length > 0 && { required }),
+    additionalProperties: false,
+  };
+}
+
+const text = (description: string): ObjectSchema => ({ type: "string", description });
+const textOrNull = (description: string): ObjectSchema => ({ type: ["string", "null"], description });
+
+const WAIT: ObjectSchema = {
+  type: "number",
+  minimum: 0,
+  default: 0,
+  description: `Wait up to this many seconds for the job to end. One call waits ${MAX_JOB_WAIT_SECONDS} at most.`,
+};
+
+const FILTER: Record<string, ObjectSchema> = {
+  state: { ...STATE_SCHEMA, description: "Only jobs in this state." },
+  tool: text("Only the jobs of this tool."),
+  limit: { type: "integer", minimum: 1, maximum: 200, default: 20, description: "The most jobs on a page." },
+  cursor: { ...text("The next_cursor of the page before."), pattern: "^\\d{8}-" },
+};
+
+const SUMMARY: Record<string, ObjectSchema> = {
+  tool: text("The tool that made the job."),
+  state: STATE_SCHEMA,
+  reason: textOrNull("Why it waits, or why it did not succeed."),
+  submitted_at: text("An ISO 8601 time."),
+  started_at: textOrNull("Null until it starts."),
+  ended_at: textOrNull("When it ended, or was found to have ended."),
+};
+
+const DETAILS: Record<string, ObjectSchema> = {
+  progress: {
+    ...closed({ progress: { type: "number" }, total: { type: "number" }, message: { type: "string" } }, [
+      "progress",
+    ]),
+    type: ["object", "null"],
+    description: "The last progress that the tool reported.",
+  },
+  log_tail: text("The end of its stdout and stderr."),
+  executor: text("What runs it."),
+  scheduler_id: textOrNull("The scheduler's own id for it."),
+  work_dir: text("The folder that it works in."),
+  arguments: { type: "object", description: "Its arguments, less the secret ones." },
+  argv: { type: ["array", "null"], items: { type: "string" }, description: "Its command line." },
+  files: {
+    type: "array",
+    items: closed({ path: { type: "string" }, sha256: { type: "string" } }),
+    description: "Its scripts and input files, as they were when it was submitted.",
+  },
+};

@@ -1,0 +1,56 @@
+import { createHash } from "node:crypto";
+import { existsSync, readFileSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { ToolError } from "../errors.js";
+import { isObject } from "../json.js";
+import { createOnce, makePrivateFolder } from "./files.js";
+import { JobFolder } from "./folder.js";
+import type { JobRecord } from "./records.js";
+
+type Idempotency = NonNullable<JobRecord["idempotency"]>;
+
+/** The same for equal values, in whatever order their keys stand. */
+export function fingerprint(value: unknown): string {
+  const text = JSON.stringify(value, (_key, part: unknown) =>
+    isObject(part) ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1))) : part,
+  );
+  return createHash("sha256").update(text).digest("hex");
+}
+
+const keyFile = (stateDir: string, { key }: Idempotency): string => join(stateDir, "keys", key);
+
+/** The job that was first submitted with this key, if it is still there. */
+export function firstJobWith(stateDir: string, idempotency: Idempotency): JobFolder | undefined {
+  const file = keyFile(stateDir, idempotency);
+  if (!existsSync(file)) return undefined;
+  const record: JobRecord = JSON.parse(readFileSync(file, "utf8"));
+  const folder = new JobFolder(stateDir, record.facts.id);
+  if (!existsSync(folder.path)) {
+    rmSync(file, { force: true });
+    return undefined;
+  }
+  if (record.idempotency?.arguments !== idempotency.arguments)
+    throw new ToolError(
+      `This idempotency_key belongs to job ${folder.id}, which has other arguments. Use a new key for a new job.`,
+    );
+  // The key holds the whole record, so a server that died just after taking it left nothing undone.
+  if (!folder.has("job")) folder.create("job", record);
+  return folder;
+}
+
+/** Makes the job exist, unless another took its key in the meantime. Gives the job that stands. */
+export function publish(folder: JobFolder, record: JobRecord): JobFolder {
+  if (record.idempotency) {
+    const file = keyFile(folder.stateDir, record.idempotency);
+    makePrivateFolder(dirname(file));
+    if (!createOnce(file, JSON.stringify(record)))
+      return firstJobWith(folder.stateDir, record.idempotency) ?? publish(folder, record);
+  }
+  folder.create("job", record);
+  return folder;
+}
+
+export function releaseKey({ stateDir, id, record }: JobFolder): void {
+  const file = record.idempotency && keyFile(stateDir, record.idempotency);
+  if (file && existsSync(file) && readFileSync(file, "utf8").includes(id)) rmSync(file, { force: true });
+}

@@ -1,0 +1,50 @@
+import { createHash } from "node:crypto";
+import { createReadStream } from "node:fs";
+import { stat } from "node:fs/promises";
+import { resolve } from "node:path";
+import { planCommand } from "../bindings/command/plan.js";
+import type { Call } from "../call/call.js";
+import { resolveLocation } from "../locations.js";
+import { hideInput } from "./secrets.js";
+import type { FileHash } from "./types.js";
+
+/** What a job will run, fit to be shown, and the paths that may be its scripts. */
+export function describeRun(call: Call, workDir: string): { argv?: string[]; scripts: string[] } {
+  const { host, tool } = call;
+  const { binding } = tool;
+  if (binding.kind === "r") return { scripts: [resolveLocation(host.baseDir, binding.file)] };
+  if (binding.kind !== "command") return { scripts: [] };
+  // This refuses a value that cannot be an argument now, and not after hours in a queue.
+  const { program, cwd } = planCommand(call, binding, workDir);
+  const { args } = planCommand({ ...call, input: hideInput(tool, call.input) }, binding, workDir);
+  const dir = resolveLocation(host.baseDir, tool.dir);
+  // Only the manifest's own words count: a caller's text must not choose a file to hash.
+  const words = binding.args.flatMap((word) =>
+    typeof word === "string" ? word.replace("{{@dir}}", dir) : [],
+  );
+  return {
+    argv: [program, ...args],
+    scripts: [program, ...words].map((word) => resolve(binding.stage.length > 0 ? dir : cwd, word)),
+  };
+}
+
+/** The hashes of those paths that are regular files. */
+export async function hashFiles(paths: string[], signal: AbortSignal): Promise<FileHash[]> {
+  const hashes: FileHash[] = [];
+  for (const path of new Set(paths)) {
+    if (!(await stat(path).catch(() => undefined))?.isFile()) continue;
+    const hash = createHash("sha256");
+    for await (const chunk of createReadStream(path, { signal })) hash.update(chunk);
+    hashes.push({ path, sha256: hash.digest("hex") });
+  }
+  return hashes;
+}
+
+export async function warnOfChanges({ report, signal }: Call, files: FileHash[]): Promise<void> {
+  for (const { path, sha256 } of files) {
+    const [now] = await hashFiles([path], signal);
+    if (!now) report.caution(`${path} was removed while the job waited.`);
+    else if (now.sha256 !== sha256)
+      report.caution(`${path} changed while the job waited. The job ran with sha256 ${now.sha256}.`);
+  }
+}
