@@ -1,0 +1,93 @@
+import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { toolcast } from "../support/cli.js";
+import { connect } from "../support/client.js";
+import { folderWith } from "../support/folders.js";
+
+const manifestOf = (...tools) =>
+  `name: s\ntools:\n${tools.map((tool) => `  - { description: d, ${tool} }`).join("\n")}`;
+
+async function built(files, manifest = ".") {
+  const cwd = folderWith(files);
+  const out = folderWith();
+  const build = () => toolcast(["build", manifest, "--out", out], { cwd });
+  expect(await build()).toMatchObject({ status: 0 });
+  return { cwd, out, build, start: () => connect([join(out, "server.mjs")]) };
+}
+
+test("carries the files that bindings name and what R files source, but no secrets", async () => {
+  const { out } = await built({
+    "toolcast.yaml": manifestOf('name: a, command: [Rscript, scripts/a.R, "--config={{@dir}}/a.cfg", .env]'),
+    "scripts/a.R": 'source("scripts/shared.R")\n# source("scripts/unused.R")',
+    "scripts/shared.R": "",
+    "scripts/unused.R": "",
+    "a.cfg": "",
+    ".env": "TOKEN=1",
+  });
+  const names = ["scripts/a.R", "scripts/shared.R", "a.cfg", "scripts/unused.R", ".env"];
+  expect(names.filter((name) => existsSync(join(out, name)))).toEqual(names.slice(0, 3));
+});
+
+test("carries includes from above the manifest's folder and shipped ones", async () => {
+  const { start } = await built(
+    {
+      "site/toolcast.yaml": 'name: s\ninclude: [../common/tools.yaml, "toolcast:analytics"]',
+      "common/tools.yaml": "- { name: hello, description: d, command: [sh, hello.sh] }",
+      "common/hello.sh": "echo hello",
+    },
+    "site",
+  );
+  const server = await start();
+  expect((await server.call("hello")).text).toBe("hello\n");
+  expect((await server.call("analytics_query")).structuredContent.rows[0].spend).toBe(120);
+});
+
+test("a handler may await at its top and find files beside itself", async () => {
+  const { start } = await built({
+    "toolcast.yaml": `files: [src/*.txt]\n${manifestOf("name: a, handler: ./src/a.ts#a")}`,
+    "src/a.ts": `import { readFile } from "node:fs/promises";
+      const text = await readFile(new URL("note.txt", import.meta.url), "utf8");
+      console.log("printed while loading");
+      export const a = () => text;`,
+    "src/note.txt": "beside",
+  });
+  const server = await start();
+  expect((await server.call("a")).text).toBe("beside");
+  expect(server.stderr()).toContain("printed while loading");
+});
+
+test("a second build removes its own old files, and never touches a person's", async () => {
+  const { cwd, out, build } = await built({
+    "toolcast.yaml": manifestOf("name: a, command: [sh, a.sh]"),
+    "a.sh": "",
+    "b.sh": "",
+    "c.sh": "",
+  });
+  writeFileSync(join(out, "c.sh"), "mine");
+  writeFileSync(join(cwd, "toolcast.yaml"), manifestOf("name: a, command: [sh, b.sh]"));
+  await build();
+  expect(["a.sh", "b.sh", "c.sh"].filter((name) => existsSync(join(out, name)))).toEqual(["b.sh", "c.sh"]);
+  writeFileSync(join(cwd, "toolcast.yaml"), manifestOf("name: a, command: [sh, c.sh]"));
+  expect(await build()).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("c.sh was not built by toolcast"),
+  });
+  expect(readFileSync(join(out, "c.sh"), "utf8")).toBe("mine");
+});
+
+test("a damaged or stale code cache changes nothing", async () => {
+  const { out, start } = await built({ "toolcast.yaml": manifestOf("name: a, command: [echo, a]") });
+  const [cache, bundle] = ["runtime.cache", "runtime.cjs"].map((name) => join(out, "toolcast/dist", name));
+  const whole = readFileSync(cache);
+  expect(statSync(cache).size).toBeGreaterThan(100_000);
+
+  writeFileSync(cache, Buffer.from(whole).fill(7, 2000, 90_000));
+  const damaged = await start();
+  expect((await damaged.call("a")).text).toBe("a\n");
+  await damaged.client.close();
+
+  writeFileSync(cache, whole);
+  writeFileSync(bundle, readFileSync(bundle, "utf8").replaceAll("Unknown tool", "Strange tool"));
+  await expect((await start()).call("b")).rejects.toThrow("Strange tool");
+});

@@ -1,0 +1,4 @@
+- name: a
+  description: Its fault is shown in its own file.
+  command: [date]
+  maxOutput: lots

@@ -1,0 +1,2 @@
+name: includes
+include: [missing.yaml, none/*.yaml, "toolcast:gti", part.yaml, { form: part.yaml }]

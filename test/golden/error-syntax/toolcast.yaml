@@ -1,0 +1,5 @@
+name: syntax
+tools:
+  - name: a
+    command: [grep, --max={{limit}}]
+    description: "C:\data"

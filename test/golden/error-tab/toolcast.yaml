@@ -1,0 +1,3 @@
+name: tab
+tools:
+	- name: a

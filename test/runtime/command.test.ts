@@ -1,0 +1,167 @@
+import { mkdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { beforeAll, expect, test } from "vitest";
+import { serve } from "../support/client.js";
+
+const manifest = String.raw`
+name: s
+roots: { data: ./data }
+x-text: &text { type: string }
+x-path: &path { type: string, x-root: data }
+tools:
+  - name: any_text
+    description: d
+    inputSchema: { properties: { text: *text }, required: [text] }
+    env: { VALUE: "${"$"}{PREFIX:-none}:{{text}}" }
+    command: { argv: [sh, -c, 'printf "%s\0" "$@" "$VALUE"; cat', sh, "--", "{{text}}", "-x={{text}}"], stdin: "<{{text}}>" }
+  - name: forms
+    description: d
+    inputSchema:
+      properties:
+        n: { type: number }
+        mode: { enum: [-a, -b] }
+        free: { type: string, x-allow-dash: true }
+        stem: *text
+        range: { type: object, properties: { from: *text, to: *text } }
+        sets: { type: array, items: { type: object, properties: { key: *text, value: { type: number } } } }
+        tags: { type: array, items: *text }
+        maybe: { type: [string, "null"] }
+    command:
+      - printf
+      - '%s\n'
+      - [["{{n}}"], ["{{mode}}"], ["{{free}}"], "start"]
+      - "{{stem}}-suffix"
+      - [--range, "{{range.from}}", "{{range.to}}"]
+      - [--set, "{{sets.key}}={{sets.value}}"]
+      - "--tag={{tags}}"
+      - "--maybe={{maybe}}"
+      - '\{{n}} {{.Name}}'
+  - name: paths
+    description: d
+    inputSchema:
+      properties:
+        many: { type: array, items: *path }
+        named: { type: object, additionalProperties: *path }
+        tree: { $ref: "#/$defs/tree" }
+        source:
+          oneOf:
+            - { type: object, properties: { kind: { const: file }, value: *path } }
+            - { type: object, properties: { kind: { const: text }, value: *text } }
+      $defs:
+        tree: { type: object, properties: { file: *path, next: { $ref: "#/$defs/tree" } } }
+    command: { argv: [cat], stdin: json, output: json }
+`;
+
+let server;
+beforeAll(async () => {
+  server = await serve(manifest, {
+    files: { "data/a.csv": "", "outside/x": "" },
+    env: { PREFIX: "{{text}}" },
+  });
+  mkdirSync(join(server.folder, "data/sub"));
+  symlinkSync("../outside", join(server.folder, "data/door"));
+  symlinkSync("../outside/new", join(server.folder, "data/dangling"));
+  symlinkSync("a.csv", join(server.folder, "data/alias.csv"));
+});
+
+test("any accepted string reaches the command as exactly one argument", async () => {
+  const pieces = [
+    " ",
+    "\n",
+    "'",
+    '"',
+    "\\",
+    "$(id)",
+    "`id`",
+    "${HOME}",
+    "{{text}}",
+    "{{@dir}}",
+    ";",
+    "*",
+    "-",
+    "~",
+    "$&",
+    "%s",
+  ];
+  const unit = fc.oneof(
+    fc.constantFrom(...pieces),
+    fc.string({ unit: "binary", minLength: 1, maxLength: 1 }).filter((text) => text !== "\0"),
+  );
+  await fc.assert(
+    fc.asyncProperty(fc.string({ unit, maxLength: 12 }), async (text) => {
+      const result = await server.call("any_text", { text });
+      expect(result.text.split("\0")).toEqual(["--", text, `-x=${text}`, `{{text}}:${text}`, `<${text}>`]);
+    }),
+    { seed: 11, numRuns: 150 },
+  );
+});
+
+test.each([
+  ["a\0b", "NUL"],
+  ["\ud800", "half of a Unicode character"],
+])("%j, which no argument can hold, is refused", async (text, message) => {
+  expect(await server.call("any_text", { text })).toMatchObject({
+    isError: true,
+    text: expect.stringContaining(message),
+  });
+});
+
+test.each([
+  [{}, ["start"]],
+  [{ n: -0.000012345678, mode: "-a", free: "--x" }, ["-0.000012345678", "-a", "--x", "start"]],
+  [{ range: { from: "a" }, tags: [], maybe: null }, ["start"]],
+  [{ range: { from: "a", to: "b" } }, ["start", "--range", "a", "b"]],
+  [
+    {
+      sets: [
+        { key: "CL", value: 1 },
+        { key: "V", value: 2 },
+      ],
+    },
+    ["start", "--set", "CL=1", "--set", "V=2"],
+  ],
+  [{ tags: ["-a", "b c"] }, ["start", "--tag=-a", "--tag=b c"]],
+])("%j gives %j", async (input, expected) => {
+  expect((await server.call("forms", input)).text.trimEnd().split("\n")).toEqual([
+    ...expected,
+    "{{n}} {{.Name}}",
+  ]);
+});
+
+test.each([{ stem: "" }, { stem: "-x" }, { sets: [{ key: "-x", value: 1 }] }])(
+  "%j cannot start an option",
+  async (input) => {
+    expect((await server.call("forms", input)).text).toContain('must not start with "-"');
+  },
+);
+
+test("paths at any depth become absolute, and other text stays", async () => {
+  const data = join(server.folder, "data");
+  const { structuredContent } = await server.call("paths", {
+    many: ["a.csv", "sub/../alias.csv", join(data, "sub/new/file.csv")],
+    named: { x: "." },
+    tree: { next: { next: { file: "a.csv" } } },
+    source: { kind: "text", value: "../not a path" },
+  });
+  expect(structuredContent).toMatchObject({
+    many: [join(data, "a.csv"), join(data, "a.csv"), join(data, "sub/new/file.csv")],
+    named: { x: data },
+    tree: { next: { next: { file: join(data, "a.csv") } } },
+    source: { value: "../not a path" },
+  });
+});
+
+test.each([
+  [{ many: ["a.csv", "door/x"] }, "many[1]"],
+  [{ many: ["door/not-yet"] }, "many[0]"],
+  [{ many: ["dangling"] }, "many[0]"],
+  [{ named: { x: ".." } }, "named.x"],
+  [{ tree: { next: { file: "/" } } }, "tree.next.file"],
+  [{ source: { kind: "file", value: "../outside/x" } }, "source.value"],
+])("%j is outside the root", async (input, field) => {
+  const { isError, text } = await server.call("paths", input);
+  expect(isError).toBe(true);
+  expect(text).toContain(`${field}: `);
+  expect(text).toContain('lies outside the "data" folder');
+});
