@@ -3,17 +3,20 @@ import { addServerFlags, runCommandLine, type ServerFlags, serverOptionsFrom } f
 import { closeHost, createHost, type ServerDefinition } from "./host.js";
 import type { ServerOptions } from "./options.js";
 import { connect } from "./server.js";
-import { claimStdio } from "./stdio/transport.js";
+import { claimStdio, reserveStdout } from "./stdio/transport.js";
 
-/** The whole program of a generated or built server: reads the server flags, then serves. */
-export function main(
-  definition: ServerDefinition,
-  args: readonly string[] = process.argv.slice(2),
-): Promise<void> {
+/**
+ * The whole program of a generated or built server: reads the server flags, then serves. It takes
+ * a function, so that what a handler's module prints as it loads stays out of the protocol.
+ */
+export async function main(load: () => Promise<ServerDefinition>): Promise<void> {
+  const stdout = reserveStdout();
+  const definition = await load();
   const { name, description = "An MCP server." } = definition.spec;
   const command = addServerFlags(new Command(name).description(description).exitOverride());
+  command.configureOutput({ writeOut: (text) => stdout.write(text) });
   command.action((flags: ServerFlags) => serve(definition, serverOptionsFrom(flags)));
-  return runCommandLine(command, args);
+  await runCommandLine(command, process.argv.slice(2));
 }
 
 /** Serves until the client leaves or the process is told to end, then ends the process. */

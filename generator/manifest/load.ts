@@ -106,7 +106,10 @@ function checkNames(tools: WrittenTool[], serverName: string): void {
 /** A shared schema or default is read once for each tool that uses it, but its faults are told once. */
 function inOrder(diagnostics: Diagnostic[], files: string[]): Diagnostic[] {
   const distinct = new Map(diagnostics.map((found) => [`${formatPosition(found)} ${found.message}`, found]));
-  return [...distinct.values()].sort(
-    (a, b) => files.indexOf(a.file) - files.indexOf(b.file) || a.line - b.line || a.column - b.column,
-  );
+  // A lint beside an error is mostly that error's echo.
+  const lineOf = ({ file, line }: Diagnostic): string => `${file}:${line}`;
+  const faulty = new Set(diagnostics.filter(({ severity }) => severity === "error").map(lineOf));
+  return [...distinct.values()]
+    .filter((found) => found.severity === "error" || !faulty.has(lineOf(found)))
+    .sort((a, b) => files.indexOf(a.file) - files.indexOf(b.file) || a.line - b.line || a.column - b.column);
 }

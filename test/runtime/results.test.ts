@@ -262,8 +262,6 @@ describe("files of the scratch folder", () => {
       isError: true,
       text: expect.stringContaining("not a regular file"),
     });
-    const { content, text } = await server.call("linked_attachment");
-    expect(content.map(({ type }) => type)).toEqual(["text", "text"]);
-    expect(text).toContain("Not attached: a.txt");
+    expect((await server.call("linked_attachment")).content).toEqual([{ type: "text", text: "ok\n" }]);
   });
 });
