@@ -1,7 +1,7 @@
 import { programOf } from "../../runtime/bindings/command/plan.js";
 import { messageOf } from "../../runtime/errors.js";
 import type { Host } from "../../runtime/host.js";
-import { grantsOf } from "../../runtime/sandbox/policy.js";
+import { policyOf } from "../../runtime/sandbox/policy.js";
 import type { Verdict } from "./check.js";
 
 export function checkPrograms(host: Host): Verdict[] {
@@ -16,7 +16,7 @@ export function checkPrograms(host: Host): Verdict[] {
       verdicts.set(key, {
         subject,
         ok: true,
-        text: grantsOf(host, tool, program).programFiles.join(", run by "),
+        text: policyOf(host, tool, program).programFiles.join(", run by "),
       });
     } catch (error) {
       verdicts.set(key, { subject, ok: false, text: `${messageOf(error)} The tool ${tool.name} needs it.` });

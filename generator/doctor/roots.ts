@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { attempt } from "../../runtime/errors.js";
 import type { Host } from "../../runtime/host.js";
 import { resolvePathSetting } from "../../runtime/locations.js";
-import { statOf } from "../../runtime/sandbox/grants/disk.js";
+import { statOf } from "../../runtime/sandbox/grants/watch.js";
 import type { Verdict } from "./check.js";
 
 export function checkRoots(host: Host): Verdict[] {

@@ -3,19 +3,25 @@ import { isDeepStrictEqual } from "node:util";
 import { attempt, ToolError } from "../errors.js";
 import type { Host } from "../host.js";
 import type { Tree } from "../process/tree.js";
-import { makeScratch, removeScratch } from "../scratch/folder.js";
+import { makeScratch, makeScratchParent, removeScratch } from "../scratch/folder.js";
 import type { ToolSpec } from "../spec.js";
 import type { Command, Confined, Enforcer } from "./enforcer.js";
 import { enforcerOf } from "./enforcers/choose.js";
 import { startUnconfined } from "./enforcers/none.js";
 import { explainFailure, explainHidden } from "./explain.js";
-import { gateArgv, release, untilReady } from "./gate.js";
-import { realPathOf, statOf } from "./grants/disk.js";
-import { grantsOf, type Policy, policyOf } from "./policy.js";
+import { openGate, release } from "./gate.js";
+import { realPathOf } from "./grants/disk.js";
+import { statOf } from "./grants/watch.js";
+import { type Policy, policyOf, withScratch } from "./policy.js";
 import { mayRead } from "./rules.js";
+import { dismiss, type Spare, sparesOf } from "./spares.js";
 
 export type { Exit } from "../process/tree.js";
 export type { Command } from "./enforcer.js";
+
+// The gate reads a byte at a time, so a longer command is quicker in a sandbox that starts with it.
+const MAX_SPARE_WORDS = 200;
+const MAX_SPARE_LENGTH = 8192;
 
 /** A place for one process tree, with a tool's grants and a scratch folder. */
 export interface Cell {
@@ -37,37 +43,54 @@ export interface Running extends Tree {
 export async function openCell(host: Host, tool: ToolSpec, program: string, workDir?: string): Promise<Cell> {
   const enforcer = await enforcerOf(host);
   for (const name of tool.writes) mkdirSync(host.roots[name] ?? "", { recursive: true });
-  const grants = grantsOf(host, tool, program);
-  const scratch = workDir ?? makeScratch();
-  const policy = policyOf(grants, scratch);
+  // The policy hides other calls' scratch folders, so it must find their parent in place.
+  makeScratchParent();
+  const policy = policyOf(host, tool, program);
+  // Other bindings keep their cells for long, or bring their own folder.
+  const spares =
+    enforcer && tool.binding.kind === "command" && workDir === undefined ? sparesOf(host) : undefined;
+  const spare = spares?.take(policy);
+  const scratch = workDir ?? spare?.scratch ?? makeScratch();
   let starting: Promise<Confined> | undefined;
   return {
     scratch,
-    async start(given): Promise<Running> {
-      const command = { ...given, env: { ...policy.env, HOME: scratch, TMPDIR: scratch, ...given.env } };
-      requireFolder(command.cwd, enforcer && policy);
-      starting = enforcer ? startConfined(enforcer, policy, command) : startUnconfined(command);
+    async start(command): Promise<Running> {
+      const whole = withScratch(policy, scratch);
+      requireFolder(command.cwd, enforcer && whole);
+      starting = enforcer ? startConfined(enforcer, whole, command, spare) : startUnconfined(whole, command);
       const tree = await starting;
-      return {
-        ...tree,
-        explain: (failure) => enforcer && explainFailure(policy, command.cwd, failure, tree.denials),
-      };
+      const explain = (failure: string): string | undefined =>
+        enforcer && explainFailure(whole, command.cwd, failure, tree.denials);
+      return { ...tree, explain };
     },
     isCurrent: () =>
-      attempt(() => isDeepStrictEqual(policyOf(grantsOf(host, tool, program), scratch), policy)) ?? false,
+      isDeepStrictEqual(
+        attempt(() => policyOf(host, tool, program)),
+        policy,
+      ),
     async close(): Promise<void> {
       const tree = await starting?.catch(() => undefined);
       tree?.kill();
       await tree?.ended;
+      if (spare && !starting) await dismiss(spare);
       if (workDir === undefined) await removeScratch(scratch);
+      if (enforcer) spares?.prepare(enforcer, policy);
     },
   };
 }
 
-async function startConfined(enforcer: Enforcer, policy: Policy, command: Command): Promise<Confined> {
-  const tree = await enforcer.confine(policy, gateArgv([command.program, ...command.args]));
-  await untilReady(tree);
-  release(tree, command, []);
+async function startConfined(
+  enforcer: Enforcer,
+  policy: Policy,
+  command: Command,
+  spare?: Spare,
+): Promise<Confined> {
+  const words = [command.program, ...command.args];
+  const isShort = words.length <= MAX_SPARE_WORDS && words.join("").length <= MAX_SPARE_LENGTH;
+  const ahead = isShort ? await spare?.tree : undefined;
+  if (spare && !ahead) await dismiss(spare);
+  const tree = ahead ?? (await openGate(enforcer, policy, words));
+  release(tree, command, ahead ? words : []);
   return tree;
 }
 

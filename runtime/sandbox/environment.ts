@@ -1,8 +1,9 @@
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 import { expandHome } from "../locations.js";
-import { statOf, textIn } from "./grants/disk.js";
+import { textIn } from "./grants/disk.js";
 import { foldersOn } from "./grants/programs.js";
+import { statOf } from "./grants/watch.js";
 
 const LOCALE = process.platform === "darwin" ? "en_US.UTF-8" : "C.UTF-8";
 

@@ -2,21 +2,26 @@ import { readFileSync } from "node:fs";
 import { ToolError } from "../errors.js";
 import { packageFile } from "../locations.js";
 import type { Tree } from "../process/tree.js";
-import type { Command } from "./enforcer.js";
+import type { Command, Confined, Enforcer } from "./enforcer.js";
+import type { Policy } from "./policy.js";
 
 const READY = "\x01";
 const SETUP_TIMEOUT_MS = 30_000;
 
 let script: string | undefined;
 
-/** The command line of a sandbox's first process. The script goes as text, since its file is outside. */
-export function gateArgv(words: string[]): string[] {
+/** Starts a sandbox whose gate waits to run `words`, and whatever `release` adds to them. */
+export async function openGate(enforcer: Enforcer, policy: Policy, words: string[]): Promise<Confined> {
+  // The script goes as text, since its file is outside the sandbox.
   script ??= readFileSync(packageFile("runtime/sandbox/gate.sh"), "utf8").replace(/^\s*#.*\n/gm, "");
-  return ["/bin/sh", "-c", script, "toolcast", ...words];
+  const tree = await enforcer.confine(policy, ["/bin/sh", "-c", script, "toolcast", ...words]);
+  await untilReady(tree);
+  tree.stdin.write(variables(policy.env));
+  return tree;
 }
 
 /** Waits until the sandbox stands, so that a failure to set it up never passes for the tool's exit status. */
-export function untilReady(tree: Tree): Promise<void> {
+function untilReady(tree: Tree): Promise<void> {
   const timer = setTimeout(tree.kill, SETUP_TIMEOUT_MS);
   return new Promise<void>((resolve, reject) => {
     let said = "";
@@ -31,19 +36,17 @@ export function untilReady(tree: Tree): Promise<void> {
   }).finally(() => clearTimeout(timer));
 }
 
-/**
- * Lets the gate run, with `words` after those that it started with. The variables go this way too:
- * on a command line other users would see them, and in the enforcer's environment they could steer it.
- */
+/** Lets the gate run, with `words` after those that it started with. */
 export function release(tree: Tree, { cwd, env }: Command, words: string[]): void {
-  const variables = Object.entries(env).map(([name, value]) => field("env", `${name}=${value}`));
-  const fields = [
-    field("cwd", cwd),
-    ...variables,
-    ...words.map((word) => field("arg", word)),
-    field("run", ""),
-  ];
-  tree.stdin.write(fields.join(""));
+  const args = words.map((word) => field("arg", word)).join("");
+  tree.stdin.write(field("cwd", cwd) + variables(env) + args + field("run", ""));
+}
+
+// On a command line other users would see them, and in the enforcer's environment they could steer it.
+function variables(env: Record<string, string>): string {
+  return Object.entries(env)
+    .map(([name, value]) => field("env", `${name}=${value}`))
+    .join("");
 }
 
 function field(kind: string, text: string): string {

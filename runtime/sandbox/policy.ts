@@ -1,7 +1,7 @@
 import { join, resolve } from "node:path";
 import { fillEnv, valuesOf } from "../bindings/values.js";
 import { isInside } from "../confine.js";
-import type { Host } from "../host.js";
+import { type Host, perHost } from "../host.js";
 import { resolveLocation, resolvePathSetting } from "../locations.js";
 import { scratchParent } from "../scratch/folder.js";
 import type { ToolSpec } from "../spec.js";
@@ -9,23 +9,17 @@ import { baseEnvironment, serverPath } from "./environment.js";
 import { entriesOf, homeFolders, isCrowded, realPathOf } from "./grants/disk.js";
 import { pythonLibraries, rLibraries } from "./grants/libraries.js";
 import { installationsOf, installationsOn, requireProgram } from "./grants/programs.js";
-import { homeSecrets, installationSecrets, projectSecrets, systemSecrets } from "./grants/secrets.js";
-import { mayRead, settle, type View, type Wish } from "./rules.js";
+import { homeSecrets, projectSecrets, secretsAtTop, systemSecrets } from "./grants/secrets.js";
+import { untilDiskChanges } from "./grants/watch.js";
+import { type Access, mayRead, settle, type View, type Wish, withWritable } from "./rules.js";
 
 /** All that a tool may do, as plain data. Each enforcer translates it. */
 export interface Policy extends View {
   /** Folders that a command may start in, although it sees only a part of them. */
   workFolders: string[];
   network: boolean;
-  /** The environment, before the scratch folder and the tool's own `env`. */
+  /** The environment, before the tool's own `env`. */
   env: Record<string, string>;
-}
-
-/** What a tool asks for at this moment. Only its scratch folder is still open. */
-export interface Grants extends Pick<Policy, "network" | "env"> {
-  wishes: Wish[];
-  /** The folders of the manifest and of the file that defines the tool. */
-  projects: string[];
   /** The program, then the interpreter in its `#!` line. */
   programFiles: string[];
 }
@@ -40,80 +34,89 @@ const SYSTEM = [
 // On many systems the first is a link into /run.
 const NAMES_AND_CERTIFICATES = ["/etc/resolv.conf", "/etc/hosts", "/var/lib/ca-certificates"];
 const MAX_LOOSE_FILES = 100;
+const MAX_PROGRAMS = 32;
 
 /** The server's own files, which no tool may read. */
 function privatePaths({ options }: Host): string[] {
   return [scratchParent(), options.auditLog].flatMap((path) => (path ? [resolve(path)] : []));
 }
 
-/** Looks at the disk and changes nothing. Throws where `program` is missing. */
-export function grantsOf(host: Host, tool: ToolSpec, program?: string): Grants {
-  const dirs = [resolveLocation(host.baseDir, tool.dir), host.baseDir];
+const policiesOf = perHost(() => new WeakMap<ToolSpec, Map<string | undefined, () => Policy>>());
+
+/**
+ * What a tool may do at this moment, but for its scratch folder. While the disk is unchanged it is the
+ * same object. Throws where `program` is missing.
+ */
+export function policyOf(host: Host, tool: ToolSpec, program?: string): Policy {
+  const byProgram = policiesOf(host).get(tool) ?? new Map<string | undefined, () => Policy>();
+  policiesOf(host).set(tool, byProgram);
+  const current = byProgram.get(program) ?? untilDiskChanges(() => derivePolicy(host, tool, program));
+  // A handler may run programs without number.
+  if (byProgram.size < MAX_PROGRAMS) byProgram.set(program, current);
+  return current();
+}
+
+function derivePolicy(host: Host, tool: ToolSpec, program: string | undefined): Policy {
+  const dirs = [...new Set([resolveLocation(host.baseDir, tool.dir), host.baseDir])];
   const projects = realPaths(dirs);
-  const rootsNamed = (names: string[]): string[] => names.flatMap((name) => host.roots[name] ?? []);
-  const named = rootsNamed(tool.roots);
+  const shown = dirs.flatMap((dir) => shownOf(dir, tool));
   const reads = tool.reads.map((setting) => resolvePathSetting(host.baseDir, setting));
-  const asked = realPaths([...named, ...reads]);
-  const allRoots = realPaths(Object.values(host.roots));
+  const asked = realPaths([...tool.roots.flatMap((name) => host.roots[name] ?? []), ...reads]);
+  const root =
+    (access: Access) =>
+    (name: string): Wish => ({ access, reason: `the root "${name}"`, paths: [host.roots[name] ?? ""] });
 
   // An entry that holds an input is left out, so no caller can widen the policy.
   const toolEnv = fillEnv(tool.env, valuesOf({ host, tool, input: {} }, scratchParent));
   const path = toolEnv.PATH ?? serverPath();
-  const files = program === undefined ? [] : requireProgram(tool, program, path);
+  const programFiles = program === undefined ? [] : requireProgram(tool, program, path);
   const programs = [
     ...installationsOn(path, projects),
-    ...files.flatMap((file) => installationsOf(file, projects)),
+    ...programFiles.flatMap((file) => installationsOf(file, projects)),
   ];
   const [r, python] = [rLibraries(projects, toolEnv), pythonLibraries()];
 
-  const isOpen = (folder: string): boolean => asked.some((outer) => isInside(outer, folder));
+  const isAsked = (folder: string): boolean => asked.some((outer) => isInside(outer, folder));
+  const roots = realPaths(Object.values(host.roots));
   const secrets = [
-    ...projects.flatMap((folder) => (isCrowded(folder) ? [] : projectSecrets(folder, allRoots))),
-    ...dirs
-      .flatMap((folder) => shownOf(folder, tool))
-      .flatMap((part) => (dirs.includes(part) ? [] : projectSecrets(part, allRoots))),
-    ...projects.filter(isCrowded).filter(isOpen).flatMap(installationSecrets),
-    ...[...new Set(programs)].filter((folder) => !projects.includes(folder)).flatMap(installationSecrets),
-    ...homeFolders().filter(isOpen).flatMap(homeSecrets),
+    ...realPaths(shown).flatMap((folder) =>
+      projectSecrets(folder, [...roots, ...realPaths(privatePaths(host))]),
+    ),
+    ...[...projects.filter(isAsked), ...new Set(programs)].flatMap(secretsAtTop),
+    ...homeFolders().filter(isAsked).flatMap(homeSecrets),
     ...systemSecrets(),
   ];
-  const otherRoots = Object.entries(host.roots).map(
-    ([name, folder]): Wish => ({ access: "hide", reason: `the root "${name}"`, paths: [folder] }),
-  );
-  const wishes: Wish[] = [
+
+  // For one and the same path, a later line wins.
+  const view = settle([
     { access: "hide", reason: "may hold secrets", paths: secrets },
     { access: "read", reason: "programs", paths: programs, isImplied: true },
     { access: "read", reason: "libraries", paths: [...r.folders, ...python.folders], isImplied: true },
-    ...otherRoots,
+    ...Object.keys(host.roots).map(root("hide")),
     systemWish(tool.network),
-    {
-      access: "read",
-      reason: "the manifest's folder",
-      paths: dirs.flatMap((dir) => shownOf(dir, tool)),
-      isImplied: true,
-    },
+    { access: "read", reason: "the manifest's folder", paths: shown, isImplied: true },
     { access: "read", reason: "reads", paths: reads },
-    ...tool.roots.map(
-      (name): Wish => ({ access: "read", reason: `the root "${name}"`, paths: rootsNamed([name]) }),
-    ),
-    ...tool.writes.map(
-      (name): Wish => ({ access: "write", reason: `the root "${name}"`, paths: rootsNamed([name]) }),
-    ),
+    ...tool.roots.map(root("read")),
+    ...tool.writes.map(root("write")),
     { access: "hide", reason: "the server's own", paths: privatePaths(host) },
-  ];
-  const env = { ...baseEnvironment([...projects, ...asked]), ...r.env, ...python.env };
-  return { wishes, projects, programFiles: files, network: tool.network, env };
+  ]);
+  return {
+    ...view,
+    workFolders: projects.filter((folder) => !mayRead(view, folder)),
+    network: tool.network,
+    env: { ...baseEnvironment([...projects, ...asked]), ...r.env, ...python.env },
+    programFiles,
+  };
 }
 
-export function policyOf({ wishes, projects, network, env }: Grants, scratch?: string): Policy {
-  const own: Wish = { access: "write", reason: "the scratch folder", paths: scratch ? [scratch] : [] };
-  const view = settle([...wishes, own]);
-  return { ...view, workFolders: projects.filter((folder) => !mayRead(view, folder)), network, env };
+export function withScratch(policy: Policy, scratch: string): Policy {
+  const env = { ...policy.env, HOME: scratch, TMPDIR: scratch };
+  return { ...policy, ...withWritable(policy, scratch, "the scratch folder"), env };
 }
 
 /** The least that a program can run with. */
 export function systemPolicy(): Policy {
-  return policyOf({ wishes: [systemWish(false)], projects: [], programFiles: [], network: false, env: {} });
+  return { ...settle([systemWish(false)]), workFolders: [], network: false, env: {}, programFiles: [] };
 }
 
 function systemWish(network: boolean): Wish {

@@ -1,5 +1,6 @@
 import { dirname } from "node:path";
-import { type Link, linksTo, realPathOf, statOf } from "./grants/disk.js";
+import { type Link, linksTo, realPathOf } from "./grants/disk.js";
+import { statOf } from "./grants/watch.js";
 
 export type Access = "read" | "write" | "hide";
 
@@ -51,6 +52,14 @@ export function settle(wishes: Wish[]): View {
   }
   const isHidden = ({ path }: Link): boolean => (innermost(kept, path)?.access ?? "hide") === "hide";
   return { rules: [...kept.values()], links: [...links.values()].filter(isHidden) };
+}
+
+/** The view with one more folder to write, which has no rules inside it. */
+export function withWritable(view: View, folder: string, reason: string): View {
+  const added = settle([{ access: "write", reason, paths: [folder] }]);
+  const isNew = ({ path }: Link): boolean =>
+    !mayRead(view, path) && !view.links.some((link) => link.path === path);
+  return { rules: [...view.rules, ...added.rules], links: [...view.links, ...added.links.filter(isNew)] };
 }
 
 /** The rule that decides about a real path, if there is one. */

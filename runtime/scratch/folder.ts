@@ -10,7 +10,7 @@ import {
 import { chmod, readdir, rm } from "node:fs/promises";
 import { hostname, tmpdir } from "node:os";
 import { join } from "node:path";
-import { attempt, codeOf, ToolError } from "../errors.js";
+import { attempt, ToolError } from "../errors.js";
 
 const user = process.getuid?.();
 
@@ -20,37 +20,42 @@ const machine = `${hostname()}${attempt(() => readlinkSync("/proc/self/ns/pid"))
 /** Tells this process from every other that shares the temporary folder. Its scratch folders start with it. */
 export const OWNER = `${machine}-${process.pid}-`;
 
+let parent: string | undefined;
+
 /** The one folder that holds all scratch folders of this user, so that one rule hides them from each other. */
 export function scratchParent(): string {
-  return join(realpathSync.native(tmpdir()), `toolcast-${user ?? "scratch"}`);
+  parent ??= join(realpathSync.native(tmpdir()), `toolcast-${user ?? "scratch"}`);
+  return parent;
 }
 
-let isFirst = true;
+let hasSwept = false;
+
+/** Makes the parent where it is missing. The first time, removes what crashed servers left in it. */
+export function makeScratchParent(): string {
+  const folder = scratchParent();
+  const stats = lstatSync(folder, { throwIfNoEntry: false });
+  if (!stats) {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    return makeScratchParent();
+  }
+  if (!stats.isDirectory() || (user !== undefined && stats.uid !== user))
+    throw new ToolError(
+      `${folder} is not this user's own folder. Remove it, or set TMPDIR to another place.`,
+    );
+  if (!hasSwept) {
+    hasSwept = true;
+    process.once("exit", () => attempt(() => rmdirSync(folder)));
+    for (const name of attempt(() => readdirSync(folder))?.filter(isAbandoned) ?? [])
+      removeScratch(join(folder, name)).catch(() => {});
+  }
+  return folder;
+}
 
 /** A new empty folder that only this user can open. */
 export function makeScratch(): string {
-  const parent = scratchParent();
-  if (!lstatSync(parent, { throwIfNoEntry: false })) mkdirSync(parent, { recursive: true, mode: 0o700 });
-  let folder: string;
-  try {
-    const stats = lstatSync(parent);
-    if (!stats.isDirectory() || (user !== undefined && stats.uid !== user))
-      throw new ToolError(
-        `${parent} is not this user's own folder. Remove it, or set TMPDIR to another place.`,
-      );
-    folder = mkdtempSync(join(parent, OWNER));
-  } catch (error) {
-    // Another server removed the empty parent as it ended.
-    if (codeOf(error) === "ENOENT") return makeScratch();
-    throw error;
-  }
-  if (isFirst) {
-    isFirst = false;
-    process.once("exit", () => attempt(() => rmdirSync(parent)));
-    for (const name of readdirSync(parent).filter(isAbandoned))
-      removeScratch(join(parent, name)).catch(() => {});
-  }
-  return folder;
+  const make = (): string => mkdtempSync(join(makeScratchParent(), OWNER));
+  // Another server may remove the empty parent just then, as it ends.
+  return attempt(make) ?? make();
 }
 
 export async function removeScratch(folder: string): Promise<void> {

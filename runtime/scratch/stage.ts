@@ -6,7 +6,7 @@ import { isInside, realLocation } from "../confine.js";
 import { ToolError } from "../errors.js";
 import { resolveLocation } from "../locations.js";
 import { explainHidden } from "../sandbox/explain.js";
-import { grantsOf, policyOf } from "../sandbox/policy.js";
+import { policyOf } from "../sandbox/policy.js";
 import { mayRead, ruleFor } from "../sandbox/rules.js";
 
 /** The modification time of each staged copy, by its path. */
@@ -23,7 +23,7 @@ export async function stageFiles(
   const { glob } = await import("tinyglobby");
   const from = resolveLocation(host.baseDir, tool.dir);
   // The server makes the copies, so it must hold itself to what the tool may read.
-  const policy = policyOf(grantsOf(host, tool));
+  const policy = policyOf(host, tool);
   const ignore = patterns.filter((pattern) => pattern.startsWith("!")).map((pattern) => pattern.slice(1));
   for (const pattern of patterns.filter((pattern) => !pattern.startsWith("!"))) {
     const names = await glob(pattern, { cwd: from, ignore });

@@ -1,7 +1,7 @@
 import { messageOf, ToolError } from "../../errors.js";
 import { type Host, perHost } from "../../host.js";
 import type { Enforcer } from "../enforcer.js";
-import { gateArgv, untilReady } from "../gate.js";
+import { openGate } from "../gate.js";
 import { systemPolicy } from "../policy.js";
 import { bubblewrap } from "./bubblewrap.js";
 import { launcher } from "./launcher.js";
@@ -45,8 +45,7 @@ async function choose(): Promise<Enforcer> {
 
 // That an enforcer is installed says little: many containers deny what it needs.
 async function probe(enforcer: Enforcer): Promise<void> {
-  const tree = await enforcer.confine(systemPolicy(), gateArgv([]));
+  const tree = await openGate(enforcer, systemPolicy(), []);
   tree.stdin.end();
-  await untilReady(tree);
   await tree.ended;
 }

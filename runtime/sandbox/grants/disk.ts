@@ -1,19 +1,11 @@
-import {
-  type Dirent,
-  lstatSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  realpathSync,
-  type Stats,
-  statSync,
-} from "node:fs";
+import { type Dirent, lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir, tmpdir, userInfo } from "node:os";
 import { dirname, isAbsolute, join, parse, sep } from "node:path";
 import { isInside } from "../../confine.js";
 import { attempt } from "../../errors.js";
+import { isSettled, statOf } from "./watch.js";
 
-// A policy is worked out afresh for each call, so these are cheap and take a missing file in their stride.
+// These take a missing or closed file in their stride, and look through `statOf`, which notices changes.
 
 export interface Link {
   path: string;
@@ -22,33 +14,27 @@ export interface Link {
 
 const MAX_LINKS = 40;
 const MAX_LISTINGS = 5000;
-// Some file systems keep times so coarsely that a second change within this time leaves no trace.
-const SETTLED_MS = 2000;
-
-export function statOf(path: string): Stats | undefined {
-  return attempt(() => statSync(path, { throwIfNoEntry: false }));
-}
 
 export function realPathOf(path: string): string | undefined {
-  return attempt(() => realpathSync.native(path));
+  return statOf(path) && attempt(() => realpathSync.native(path));
 }
 
 export function textIn(file: string): string {
-  return (statOf(file)?.isFile() && attempt(() => readFileSync(file, "utf8"))) || "";
+  return (statOf(file, true)?.isFile() && attempt(() => readFileSync(file, "utf8"))) || "";
 }
 
 const listings = new Map<string, { stamp: string; entries: Dirent[] }>();
 
 /** A folder's entries. While the folder is unchanged, it is the same array each time. */
 export function entriesOf(folder: string): Dirent[] {
-  const stats = statOf(folder);
+  const stats = statOf(folder, true);
   if (!stats?.isDirectory()) return [];
   const stamp = `${stats.ino} ${stats.ctimeMs}`;
   const known = listings.get(folder);
   if (known?.stamp === stamp) return known.entries;
   const entries = attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
   if (listings.size >= MAX_LISTINGS) listings.clear();
-  if (Date.now() - stats.ctimeMs > SETTLED_MS) listings.set(folder, { stamp, entries });
+  if (isSettled(stats)) listings.set(folder, { stamp, entries });
   return entries;
 }
 

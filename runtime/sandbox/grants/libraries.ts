@@ -2,7 +2,8 @@ import { type Dirent, readlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, isAbsolute, join, resolve } from "node:path";
 import { expandHome } from "../../locations.js";
-import { entriesOf, isCrowded, matching, realPathOf, statOf, textIn } from "./disk.js";
+import { entriesOf, isCrowded, matching, realPathOf, textIn } from "./disk.js";
+import { statOf } from "./watch.js";
 
 /** Packages that a language finds through the home folder, which a sandbox moves. */
 export interface Libraries {

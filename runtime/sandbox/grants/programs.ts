@@ -4,7 +4,8 @@ import { isInside } from "../../confine.js";
 import { attempt, ToolError } from "../../errors.js";
 import type { ToolSpec } from "../../spec.js";
 import { expandVariables } from "../../variables.js";
-import { entriesOf, isCrowded, linksTo, realPathOf, statOf, textIn } from "./disk.js";
+import { entriesOf, isCrowded, linksTo, realPathOf, textIn } from "./disk.js";
+import { statOf } from "./watch.js";
 
 const MAX_INTERPRETERS = 4;
 
@@ -57,7 +58,7 @@ function describeMissing({ binding, env }: ToolSpec, program: string): string {
 const head = Buffer.alloc(256);
 
 function interpreterOf(file: string): string | undefined {
-  const descriptor = attempt(() => openSync(file, "r"));
+  const descriptor = statOf(file, true) && attempt(() => openSync(file, "r"));
   if (descriptor === undefined) return undefined;
   const length = attempt(() => readSync(descriptor, head)) ?? 0;
   closeSync(descriptor);
@@ -87,7 +88,7 @@ export function installationsOf(file: string, projects: string[]): string[] {
 /** What a wrapper script needs to start the programs on PATH, and the same ones as outside. */
 export function installationsOn(path: string, projects: string[]): string[] {
   return foldersOn(path).flatMap((given) => {
-    const folder = statOf(given) && realPathOf(given);
+    const folder = realPathOf(given);
     if (!folder || isCrowded(folder)) return [];
     const parent = dirname(folder);
     const isInstallation =

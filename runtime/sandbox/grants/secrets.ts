@@ -1,12 +1,13 @@
 import { constants, type Dirent } from "node:fs";
 import { join } from "node:path";
-import { entriesOf, matching, statOf } from "./disk.js";
+import { entriesOf, matching } from "./disk.js";
+import { statOf, unwatched } from "./watch.js";
 
 const SECRET_NAME = /^(\.env.*|\.Renviron)$/;
 const NOT_SEARCHED = /^(\.git|node_modules|renv|site-packages|conda-meta)$/;
 /** The search runs before each call, so it must not grow with a folder of many thousand runs. */
 export const MAX_SEARCHED_FOLDERS = 1000;
-const SYSTEM_SEARCH_EVERY_MS = 10_000;
+const SYSTEM_SEARCH_EVERY_MS = 30_000;
 
 /** The `.env*` and `.Renviron` files of a project, nearest first, but not inside the folders to `skip`. */
 export function projectSecrets(project: string, skip: string[]): string[] {
@@ -34,7 +35,7 @@ function notableIn(entries: Dirent[]): Dirent[] {
 }
 
 /** Package managers keep their tokens at the top of their installation. */
-export function installationSecrets(installation: string): string[] {
+export function secretsAtTop(installation: string): string[] {
   return matching(installation, /^(\.env.*|\.Renviron|\.condarc|\.npmrc|credentials(\.\w+)?)$/);
 }
 
@@ -48,7 +49,7 @@ let system: { secrets: string[]; until: number } = { secrets: [], until: 0 };
 /** What in /etc only root may read: password hashes, host keys, the cluster's key. Other users need no rule. */
 export function systemSecrets(): string[] {
   if (process.getuid?.() === 0 && Date.now() > system.until)
-    system = { secrets: closedToOthers("/etc"), until: Date.now() + SYSTEM_SEARCH_EVERY_MS };
+    system = { secrets: unwatched(() => closedToOthers("/etc")), until: Date.now() + SYSTEM_SEARCH_EVERY_MS };
   return system.secrets;
 }
 

@@ -1,0 +1,72 @@
+import { type Stats, statSync } from "node:fs";
+import { attempt } from "../../errors.js";
+
+interface Sighting {
+  stats: Stats | undefined;
+  /** What it holds was read too. */
+  wasRead: boolean;
+}
+
+/** What is looked at without a record is at most this old. */
+const MAX_AGE_MS = 30_000;
+
+let sightings: Map<string, Sighting> | undefined;
+
+/** What is at a path, if anything. Say `willRead` before reading the file or listing the folder. */
+export function statOf(path: string, willRead = false): Stats | undefined {
+  const stats = attempt(() => statSync(path, { throwIfNoEntry: false }));
+  const earlier = sightings?.get(path);
+  sightings?.set(path, {
+    stats: earlier ? earlier.stats : stats,
+    wasRead: willRead || earlier?.wasRead === true,
+  });
+  return stats;
+}
+
+/** Gives the same value again for as long as all that `work` saw through `statOf` is unchanged. */
+export function untilDiskChanges<T>(work: () => T): () => T {
+  let last: { value: T; seen: [string, Sighting][]; until: number } | undefined;
+  return () => {
+    const now = Date.now();
+    if (last && now < last.until && last.seen.every(isUnchanged)) return last.value;
+    const seen = new Map<string, Sighting>();
+    const value = recording(seen, work);
+    const isSure = [...seen.values()].every(
+      ({ stats, wasRead }) => !stats || !wasRead || isSettled(stats, now),
+    );
+    last = { value, seen: [...seen], until: isSure ? now + MAX_AGE_MS : 0 };
+    return value;
+  };
+}
+
+/** Runs `work`, which looks at too much to look at again before each call. */
+export function unwatched<T>(work: () => T): T {
+  return recording(undefined, work);
+}
+
+/** Whether a further change would show in the time. Clocks of file systems tick, some only every 2 s. */
+export function isSettled({ ctimeMs }: Stats, now = Date.now()): boolean {
+  return now - ctimeMs > (ctimeMs % 1000 === 0 ? 2000 : 20);
+}
+
+function recording<T>(into: Map<string, Sighting> | undefined, work: () => T): T {
+  const outer = sightings;
+  sightings = into;
+  try {
+    return work();
+  } finally {
+    sightings = outer;
+  }
+}
+
+function isUnchanged([path, { stats: before, wasRead }]: [string, Sighting]): boolean {
+  const now = statOf(path);
+  if (!now || !before) return now === before;
+  const isSame = now.ino === before.ino && now.dev === before.dev && now.birthtimeMs === before.birthtimeMs;
+  return (
+    isSame &&
+    now.mode === before.mode &&
+    now.uid === before.uid &&
+    (!wasRead || now.ctimeMs === before.ctimeMs)
+  );
+}
