@@ -10,39 +10,61 @@ export const MAX_RUNNING_CALLS = Math.max(4, 2 * availableParallelism());
 /** `giveWay` frees the call's place for another, for a call that from then on only waits. */
 type Work<T> = (signal: AbortSignal, giveWay: () => void) => Promise<T>;
 
+const cancellation = (): ToolError => new ToolError("The call was cancelled.");
+
 /** Bounds the calls that run at once, for the server and for each tool with `concurrency`. */
 class CallQueue {
   readonly #all = pLimit(MAX_RUNNING_CALLS);
   readonly #byTool = new Map<ToolSpec, LimitFunction>();
   readonly #running = new Map<AbortController, Promise<unknown>>();
-  #waiting = 0;
+  readonly #waiting = new Map<symbol, (giveWay: () => void) => Promise<void>>();
   #closed = false;
 
-  async run<T>(tool: ToolSpec, cancelled: AbortSignal, work: Work<T>): Promise<T> {
-    if (this.#waiting >= MAX_WAITING_CALLS)
-      throw new ToolError(`The server is busy: ${MAX_WAITING_CALLS} calls are waiting. Try again later.`);
-    this.#waiting += 1;
-    // A look at a job starts no process, and must be answered however busy the server is.
-    if (tool.binding.kind === "job") return this.#start(cancelled, (signal) => work(signal, () => {}));
-    const takeTurn = (): Promise<T> =>
-      new Promise((resolve) => {
-        const hold = (giveWay: () => void): void =>
-          resolve(this.#start(cancelled, (signal) => work(signal, giveWay)).finally(giveWay));
-        void this.#all(() => new Promise<void>(hold));
+  run<T>(tool: ToolSpec, cancelled: AbortSignal, work: Work<T>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      if (cancelled.aborted) throw cancellation();
+      // A look at a job starts no process, and must be answered however busy the server is.
+      if (tool.binding.kind === "job") return resolve(this.#start(cancelled, work, () => {}));
+      if (this.#waiting.size >= MAX_WAITING_CALLS)
+        throw new ToolError(`The server is busy: ${MAX_WAITING_CALLS} calls are waiting. Try again later.`);
+      const ticket = Symbol();
+      // A call that is cancelled while it waits gives up its place, and its input, at once.
+      const leave = (): void => {
+        if (this.#waiting.delete(ticket)) reject(cancellation());
+      };
+      cancelled.addEventListener("abort", leave, { once: true });
+      this.#waiting.set(ticket, (giveWay) => {
+        cancelled.removeEventListener("abort", leave);
+        return this.#start(cancelled, work, giveWay).then(resolve, reject);
       });
-    if (tool.concurrency === undefined) return takeTurn();
-    const limit = this.#byTool.get(tool) ?? pLimit(tool.concurrency);
-    this.#byTool.set(tool, limit);
-    return limit(takeTurn);
+      this.#lineUp(tool, ticket);
+    });
   }
 
-  async #start<T>(cancelled: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    this.#waiting -= 1;
-    if (cancelled.aborted || this.#closed) throw new ToolError("The call was cancelled.");
+  #lineUp(tool: ToolSpec, ticket: symbol): void {
+    const takeTurn = (): Promise<void> =>
+      new Promise((finish) => {
+        const hold = async (giveWay: () => void): Promise<void> => {
+          const start = this.#waiting.get(ticket);
+          this.#waiting.delete(ticket);
+          await start?.(giveWay);
+          giveWay();
+          finish();
+        };
+        void this.#all(() => new Promise<void>(hold));
+      });
+    if (tool.concurrency === undefined) return void takeTurn();
+    const limit = this.#byTool.get(tool) ?? pLimit(tool.concurrency);
+    this.#byTool.set(tool, limit);
+    void limit(takeTurn);
+  }
+
+  async #start<T>(cancelled: AbortSignal, work: Work<T>, giveWay: () => void): Promise<T> {
+    if (this.#closed) throw cancellation();
     const controller = new AbortController();
-    const cancel = (): void => controller.abort(new ToolError("The call was cancelled."));
+    const cancel = (): void => controller.abort(cancellation());
     cancelled.addEventListener("abort", cancel);
-    const running = work(controller.signal);
+    const running = work(controller.signal, giveWay);
     this.#running.set(controller, running);
     try {
       return await running;

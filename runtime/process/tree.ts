@@ -1,7 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
-import type { Readable, Writable } from "node:stream";
+import { Readable, type Writable } from "node:stream";
 import { attempt, codeOf, messageOf, ToolError } from "../errors.js";
 import { endStrays, markTree } from "./strays.js";
 
@@ -27,17 +27,29 @@ export interface TreeOptions {
   env: Record<string, string>;
   /** The program ends all its children itself, also when the server is killed. */
   endsChildren?: boolean;
+  /** How many further pipes the program gets, from descriptor 3 on. */
+  sidePipes?: number;
 }
 
 // A process that got away may hold the pipes open for ever.
 const OUTPUT_GRACE_MS = 2000;
 
 /** Starts a program in a session of its own, and sees to it that nothing outlives it. */
-export async function startTree(program: string, args: string[], options: TreeOptions): Promise<Tree> {
+export async function startTree(
+  program: string,
+  args: string[],
+  options: TreeOptions,
+): Promise<Tree & { sidePipes: Readable[] }> {
   const mark = options.endsChildren ? undefined : markTree();
   let child: ChildProcessWithoutNullStreams;
   try {
-    child = spawn(program, args, { cwd: options.cwd, env: { ...options.env, ...mark?.env }, detached: true });
+    const stdio = Array<"pipe">(3 + (options.sidePipes ?? 0)).fill("pipe");
+    child = spawn(program, args, {
+      cwd: options.cwd,
+      env: { ...options.env, ...mark?.env },
+      stdio,
+      detached: true,
+    });
     await once(child, "spawn");
   } catch (error) {
     throw new ToolError(
@@ -59,10 +71,11 @@ export async function startTree(program: string, args: string[], options: TreeOp
   stdin.on("error", () => {});
   const ended = once(child, "close").then(([code, signal]): Exit => {
     clearTimeout(grace);
-    return { code, signal: signal ?? signalOf(code) };
+    return code === null ? { code, signal } : exitWith(code);
   });
+  const sidePipes = child.stdio.slice(3).filter((pipe) => pipe instanceof Readable);
   // Once the program is gone, its id may be another's.
-  return { stdin, stdout, stderr, ended, kill: () => void (exited || killGroup()) };
+  return { stdin, stdout, stderr, sidePipes, ended, kill: () => void (exited || killGroup()) };
 }
 
 export function describeExit({ code, signal }: Exit): string {
@@ -70,6 +83,12 @@ export function describeExit({ code, signal }: Exit): string {
   return `failed with exit status ${code}${signal ? `, which usually means that it was ended by ${signal}` : ""}`;
 }
 
-function signalOf(code: number): string | null {
-  return Object.entries(constants.signals).find(([, number]) => number === code - 128)?.[0] ?? null;
+const SIGNALS = new Map(
+  Object.entries(constants.signals)
+    .reverse()
+    .map(([name, number]) => [number, name]),
+);
+
+export function exitWith(code: number): Exit {
+  return { code, signal: SIGNALS.get(code - 128) ?? null };
 }

@@ -51,7 +51,7 @@ export async function openCell(host: Host, tool: ToolSpec, program: string, work
     enforcer && tool.binding.kind === "command" && workDir === undefined ? sparesOf(host) : undefined;
   const spare = spares?.take(policy);
   const scratch = workDir ?? spare?.scratch ?? makeScratch();
-  let starting: Promise<Confined> | undefined;
+  let starting: Promise<Tree & Pick<Confined, "denials">> | undefined;
   return {
     scratch,
     async start(command): Promise<Running> {

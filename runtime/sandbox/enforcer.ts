@@ -1,3 +1,4 @@
+import type { Readable } from "node:stream";
 import type { Tree } from "../process/tree.js";
 import type { Policy } from "./policy.js";
 
@@ -16,11 +17,13 @@ export interface Enforcer {
   name: string;
   /** What to do where it does not work. */
   mend: string;
-  /** Starts `argv` under the policy, with an empty environment. */
+  /** Starts the gate, whose command line is `argv`, under the policy, with an empty environment. */
   confine(policy: Policy, argv: string[]): Promise<Confined>;
 }
 
 export interface Confined extends Tree {
+  /** Where the gate says that the sandbox stands, or the enforcer why it does not. */
+  setUp: Readable;
   /** What the enforcer saw and refused, where it tells. Complete once the tree has ended. */
   denials?: Denial[];
 }

@@ -31,6 +31,10 @@ export function explainFailure(
     );
   if (!policy.network && (has("network") || NETWORK_FAILURE.test(failure)))
     hints.push("The sandbox gives this tool no network. To allow it, set `network: true`.");
+  if (/\/dev\/(std(in|out|err)|fd\/)/.test(failure))
+    hints.push(
+      'A tool cannot open its streams by name, such as /dev/stdout. Use `>&2` in a shell, and `stdout()` or `file("stdin")` in R.',
+    );
   const unreadable = hiddenPathIn(policy, cwd, failure);
   if (unreadable !== undefined && !has("write")) hints.push(explainHidden(policy, unreadable));
   return hints.join("\n") || undefined;

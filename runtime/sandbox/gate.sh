@@ -2,10 +2,12 @@
 # from stdin as pairs of lines: a kind and a text. No text is ever evaluated.
 printf '\001' >&2
 
-# This shell stays as the parent, and its own remarks are no warnings of the tool.
-exec 3>&2 2>/dev/null
+# This shell stays as the parent, and its own remarks are no warnings of the tool. In a process
+# namespace of its own, the tool's output goes to 3 and 4, which nothing outside holds open.
+[ $$ = 1 ] || exec 3>&1 4>&2
+exec 2>/dev/null
 (
-  exec 2>&3 3>&-
+  exec >&3 2>&4 3>&- 4>&-
   toolcast_word=
   while read -r toolcast_kind && IFS= read -r toolcast_text; do
     toolcast_word=$toolcast_word$toolcast_text
@@ -23,4 +25,12 @@ exec 3>&2 2>/dev/null
     toolcast_word=
   done
 )
-exit $?
+toolcast_status=$?
+
+# Taking a namespace down takes longer than a short command, so the server hears of the end first.
+if [ $$ = 1 ]; then
+  kill -s KILL -- -1
+  exec 3>&- 4>&-
+  echo $toolcast_status
+fi
+exit $toolcast_status

@@ -21,17 +21,17 @@ export async function openGate(enforcer: Enforcer, policy: Policy, words: string
 }
 
 /** Waits until the sandbox stands, so that a failure to set it up never passes for the tool's exit status. */
-function untilReady(tree: Tree): Promise<void> {
+function untilReady(tree: Confined): Promise<void> {
   const timer = setTimeout(tree.kill, SETUP_TIMEOUT_MS);
   return new Promise<void>((resolve, reject) => {
     let said = "";
     const listen = (chunk: Buffer): void => {
       said += chunk;
       if (!said.endsWith(READY)) return;
-      tree.stderr.off("data", listen);
+      tree.setUp.off("data", listen);
       resolve();
     };
-    tree.stderr.on("data", listen);
+    tree.setUp.on("data", listen);
     tree.ended.then(() => reject(new ToolError(`The sandbox did not start. ${said}`.trim())), reject);
   }).finally(() => clearTimeout(timer));
 }

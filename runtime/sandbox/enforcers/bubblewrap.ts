@@ -1,5 +1,6 @@
+import { once } from "node:events";
 import { ToolError } from "../../errors.js";
-import { startTree } from "../../process/tree.js";
+import { exitWith, startTree } from "../../process/tree.js";
 import type { Enforcer } from "../enforcer.js";
 import { findProgram } from "../grants/programs.js";
 import type { Policy } from "../policy.js";
@@ -12,11 +13,26 @@ export const bubblewrap: Enforcer = {
   async confine(policy, argv) {
     const bwrap = findProgram("bwrap", process.env.PATH ?? "");
     if (bwrap === undefined) throw new ToolError("bwrap is not on PATH.");
-    return startTree(bwrap, [...optionsFor(policy), "--", ...argv], {
-      cwd: "/",
-      env: {},
-      endsChildren: true,
-    });
+    const args = [...optionsFor(policy), "--", ...argv];
+    const tree = await startTree(bwrap, args, { cwd: "/", env: {}, endsChildren: true, sidePipes: 2 });
+    const [stdout = tree.stdout, stderr = tree.stderr] = tree.sidePipes;
+    // The gate tells the exit status on its own stdout, once it has killed all else.
+    let hasTold = false;
+    const told = Promise.all([once(tree.stdout, "data"), once(stdout, "end"), once(stderr, "end")]).then(
+      ([[status]]) => {
+        hasTold = true;
+        return exitWith(Number(String(status)));
+      },
+    );
+    const kill = (): void => void (hasTold || tree.kill());
+    return {
+      stdin: tree.stdin,
+      stdout,
+      stderr,
+      setUp: tree.stderr,
+      ended: Promise.race([told, tree.ended]),
+      kill,
+    };
   },
 };
 

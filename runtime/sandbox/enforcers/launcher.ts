@@ -32,7 +32,7 @@ export const launcher: Enforcer = {
       const denials: Denial[] = [];
       const stderr = divertReports(tree.stderr, denials);
       const ended = tree.ended.finally(() => Promise.all([finished(stderr.resume()), removeScratch(folder)]));
-      return { ...tree, stderr, ended, denials };
+      return { ...tree, stderr, setUp: stderr, ended, denials };
     } catch (error) {
       await removeScratch(folder);
       throw error;
