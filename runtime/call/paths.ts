@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { confine } from "../confine.js";
 import { codeOf, ToolError } from "../errors.js";
 import { fieldName, isObject, type JsonObject, own } from "../json.js";
@@ -23,7 +23,7 @@ export function resolvePaths(
       ]);
     const root = schemas.find((schema) => schema["x-root"] !== undefined)?.["x-root"];
     if (root === undefined || typeof value !== "string") return value;
-    const path = resolveInRoot(roots, root, value, fieldName(place));
+    const path = resolveInRoot(roots, root, value, fieldName(place), tool.writes.includes(root));
     onPath?.(path);
     return path;
   });
@@ -36,9 +36,10 @@ export function resolveInRoot(
   root: string,
   path: string,
   field: string,
+  isMadeLater = false,
 ): string {
   const folder = own(roots, root);
-  if (folder === undefined || !existsSync(folder))
+  if (folder === undefined || !(isMadeLater || existsSync(folder)))
     throw new ToolError(
       `The folder of the root "${root}" does not exist: ${folder}. Pass --root ${root}=DIR.`,
     );
@@ -53,6 +54,12 @@ export function resolveInRoot(
   }
   if (real === undefined) throw refuse(`lies outside the "${root}" folder`);
   return real;
+}
+
+/** A root that a tool writes need not exist before its first call. */
+export function makeWrittenRoots(tool: ToolSpec, roots: Record<string, string>): void {
+  for (const folder of tool.writes.flatMap((root) => own(roots, root) ?? []))
+    mkdirSync(folder, { recursive: true });
 }
 
 // Reading the request has already rounded it, and another id is worse than an error.

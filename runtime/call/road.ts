@@ -8,7 +8,7 @@ import { modifiedTime } from "./as-of.js";
 import type { Call } from "./call.js";
 import { withDeadline } from "./deadline.js";
 import { validateInput } from "./input.js";
-import { resolvePaths } from "./paths.js";
+import { makeWrittenRoots, resolvePaths } from "./paths.js";
 import { queueOf } from "./queue.js";
 import { type ProgressListener, Report } from "./report.js";
 import { annotate, errorReply, structuredReply, textReply, validateOutput } from "./result.js";
@@ -41,6 +41,7 @@ export async function callTool(host: Host, request: CallRequest): Promise<CallTo
 
 /** The stretch of the road that starts when it is the call's turn. It throws where the call fails. */
 export async function perform(call: Call): Promise<CallToolResult> {
+  makeWrittenRoots(call.tool, call.host.roots);
   const fileTime = modifiedTime(call);
   const output = await withDeadline(call, runBinding);
   if ("reply" in output) return output.reply;

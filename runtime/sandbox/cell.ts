@@ -1,4 +1,3 @@
-import { mkdirSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { attempt, ToolError } from "../errors.js";
 import type { Host } from "../host.js";
@@ -42,7 +41,6 @@ export interface Running extends Tree {
 /** Opens a cell in which `program` can run. With `workDir`, that folder serves as scratch and is left in place. */
 export async function openCell(host: Host, tool: ToolSpec, program: string, workDir?: string): Promise<Cell> {
   const enforcer = await enforcerOf(host);
-  for (const name of tool.writes) mkdirSync(host.roots[name] ?? "", { recursive: true });
   // The policy hides other calls' scratch folders, so it must find their parent in place.
   makeScratchParent();
   const policy = policyOf(host, tool, program);

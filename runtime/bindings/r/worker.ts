@@ -105,8 +105,9 @@ export class Worker {
     return this.#state === "gone";
   }
 
-  /** Whether a fresh R would load something else than this one has. */
+  /** Whether a fresh R would see or load something else than this one has. */
   get isStale(): boolean {
+    if (!this.#cell.isCurrent()) return true;
     return this.plan.mode === "fork" && this.tempdir !== "" && stampOf(this.#sources) !== this.#stamp;
   }
 
