@@ -6,6 +6,7 @@ const shippedHandlers = globSync("manifests/*/handlers.ts").map((file) => [file.
 export default defineConfig({
   entry: {
     cli: "generator/cli.ts",
+    index: "generator/index.ts",
     runtime: "runtime/index.ts",
     "job-runner": "runtime/jobs/runner.ts",
     loader: "runtime/standalone/loader.ts",

@@ -1,16 +1,14 @@
 import { existsSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
-import { buildServer } from "../build/build.js";
+import { dirname, resolve } from "node:path";
 import { displayPath, formatDiagnostics } from "../diagnostic.js";
-import { checkManifest, requireManifest } from "../load.js";
+import * as toolcast from "../index.js";
 
 export async function build(reference: string, flags: { out?: string }): Promise<void> {
-  const { manifest, warnings } = requireManifest(await checkManifest(reference));
+  const { spec, entry, baseDir, warnings } = await toolcast.build(reference, flags);
   if (warnings.length > 0) console.error(`${formatDiagnostics(warnings)}\n`);
-  const { entry, baseDir } = await buildServer(manifest, flags.out ?? join("build", manifest.spec.name));
-  console.log(`Built ${manifest.spec.name}. Run it with: node ${displayPath(entry)}`);
+  console.log(`Built ${spec.name}. Run it with: node ${displayPath(entry)}`);
   if (baseDir !== dirname(entry)) console.log(`Its relative paths start at ${displayPath(baseDir)}.`);
-  for (const [name, { path, from }] of Object.entries(manifest.spec.roots)) {
+  for (const [name, { path, from }] of Object.entries(spec.roots)) {
     const fallback = path.replace(/^\$\{\w+:-(.*)\}$/, "$1");
     if (from === "." && !/^[$~]/.test(fallback) && !existsSync(resolve(baseDir, fallback)))
       console.error(

@@ -36,9 +36,9 @@ export interface LoadResult {
 }
 
 /** Reads a manifest, given as a file, a folder or `toolcast:NAME`, with all that it includes. */
-export function readManifest(reference: string): LoadResult {
+export function readManifest(reference: string, { needsCode = true } = {}): LoadResult {
   const { file, location } = findManifest(reference);
-  const sources = new Sources();
+  const sources = new Sources(needsCode);
   const top = sources.open(file, location);
   const { outlines, roots, tools: written, ...items } = gather(top, sources);
   const context = { sources, rootNames: [...roots.keys()], handlers: [] };

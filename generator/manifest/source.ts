@@ -16,12 +16,15 @@ export class Source {
   readonly location: Location;
   /** Undefined where the file could not be read; its diagnostics say why. */
   readonly tree: YamlTree | undefined;
+  /** Whether the scripts and handlers that it names must exist. */
+  readonly needsCode: boolean;
   readonly #diagnostics: Diagnostic[];
   readonly #lines = new LineCounter();
   #text = "";
 
-  constructor(file: string, location: Location, diagnostics: Diagnostic[]) {
+  constructor(file: string, location: Location, { diagnostics, needsCode }: Sources) {
     this.file = file;
+    this.needsCode = needsCode;
     this.location = location;
     this.#diagnostics = diagnostics;
     this.tree = this.#read();
@@ -161,14 +164,19 @@ export class Place {
 /** The files of one manifest, each read once, and all that is found wrong in them. */
 export class Sources {
   readonly diagnostics: Diagnostic[] = [];
+  readonly needsCode: boolean;
   readonly #byFile = new Map<string, Source>();
+
+  constructor(needsCode: boolean) {
+    this.needsCode = needsCode;
+  }
 
   get files(): string[] {
     return [...this.#byFile.keys()];
   }
 
   open(file: string, location: Location): Source {
-    const source = this.#byFile.get(file) ?? new Source(file, location, this.diagnostics);
+    const source = this.#byFile.get(file) ?? new Source(file, location, this);
     this.#byFile.set(file, source);
     return source;
   }
@@ -188,7 +196,11 @@ export function isFile(path: string): boolean {
   }
 }
 
-export function requireFile(place: Place, path: string): boolean {
+export function requireCode(place: Place, path: string): boolean {
+  return !place.source.needsCode || requireFile(place, path);
+}
+
+function requireFile(place: Place, path: string): boolean {
   const found = isFile(place.source.resolve(path));
   if (!found) place.error(`There is no file ${path}.`, "A relative path starts at the folder of this file.");
   return found;

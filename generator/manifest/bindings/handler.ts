@@ -1,6 +1,6 @@
 import type { HandlerReference } from "../../../runtime/spec.js";
 import type { Located } from "../fields.js";
-import { requireFile } from "../source.js";
+import { requireCode } from "../source.js";
 import type { BindingContext } from "./binding.js";
 
 /** Reads `./file.ts#name`. */
@@ -10,6 +10,6 @@ export function readHandler(
 ): HandlerReference {
   const file = value.slice(0, value.lastIndexOf("#"));
   const reference = { module: place.source.locate(file), export: value.slice(file.length + 1) };
-  if (requireFile(place, file)) handlers.push({ value: reference, place });
+  if (requireCode(place, file)) handlers.push({ value: reference, place });
   return reference;
 }

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { RBinding } from "../../../runtime/spec.js";
 import { fields, type Located, readFields } from "../fields.js";
-import { requireFile } from "../source.js";
+import { requireCode } from "../source.js";
 import { text } from "../values.js";
 
 export const rShape = fields({
@@ -19,7 +19,7 @@ export const rShape = fields({
 
 export function readR({ value, place }: Located<unknown>): RBinding | undefined {
   const { file, function: name, packages, reuse } = readFields(rShape, value, place, '"r"');
-  if (!file || !requireFile(file.place, file.value) || !name) return undefined;
+  if (!file || !requireCode(file.place, file.value) || !name) return undefined;
   return {
     kind: "r",
     file: place.source.locate(file.value),
