@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, Option } from "commander";
 import manifest from "../package.json" with { type: "json" };
+import { OUTCOMES } from "../runtime/audit/format.js";
 import { addServerFlags, runCommandLine } from "../runtime/flags.js";
 import { JOB_STATES } from "../runtime/jobs/types.js";
 import { CommandError, ManifestError } from "./diagnostic.js";
@@ -55,6 +56,7 @@ addServerFlags(
     .option("--args <JSON>", "the arguments as a JSON object; key=value pairs go on top")
     .option("--json", "print the MCP result")
     .option("--save <DIR>", "write the result's images and files to DIR")
+    .option("--yes", "confirm the call, for a tool that asks")
     .option("--dry-run", "show what would run, and run nothing"),
 )
   .description("Call one tool, and show its result with its warnings and as-of time.")
@@ -118,6 +120,19 @@ jobsCommand("prune", "Remove jobs that have ended, with their results and work f
   .option("--older-than <TIME>", "only jobs that ended longer ago, such as 12h; 0s for all", "30d")
   .option("--dry-run", "name the jobs, and remove nothing")
   .action(async (reference, flags) => (await import("./commands/jobs.js")).pruneJobs(reference, flags));
+
+program
+  .command("audit")
+  .description("Show the requests of an audit log, each with its outcome.")
+  .argument("<file>", "the file that --audit-log wrote")
+  .option("--tool <NAME>", "only calls of this tool")
+  .option("--caller <ID>", "only requests of this caller")
+  .addOption(new Option("--outcome <OUTCOME>", "only this outcome").choices([...OUTCOMES, "unanswered"]))
+  .option("--since <TIME>", "from a UTC time such as 2026-03-01T14:00, or an age such as 7d")
+  .option("--until <TIME>", "before such a time")
+  .option("--json", "print the log's own lines")
+  .addHelpText("after", examples("audit audit.jsonl --since 7d --outcome refused"))
+  .action(async (file, flags) => (await import("./commands/audit.js")).audit(file, flags));
 
 try {
   await runCommandLine(program, process.argv.slice(2));

@@ -3,6 +3,9 @@ export class ToolError extends Error {
   override name = "ToolError";
 }
 
+/** A call that was turned away, so that nothing ran. */
+export class Refusal extends ToolError {}
+
 /** The flags or the environment do not let the server start. Exit status 2. */
 export class UsageError extends Error {
   override name = "UsageError";

@@ -1,6 +1,8 @@
+import { resolve } from "node:path";
 import { type Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { UsageError } from "./errors.js";
 import { EXECUTOR_NAMES } from "./jobs/types.js";
+import { expandHome } from "./locations.js";
 import type { ServerOptions } from "./options.js";
 
 const EVERY_TOOL = "*";
@@ -22,7 +24,19 @@ export function addServerFlags(command: Command): Command {
     .option("--root <NAME=DIR>", "use DIR for a root of the manifest (repeatable)", addRoot)
     .option("--state-dir <DIR>", "keep jobs in DIR (default: ~/.local/state/toolcast/NAME)")
     .addOption(new Option("--executor <NAME>", "what runs new jobs (default: local)").choices(EXECUTOR_NAMES))
-    .option("--max-jobs <N>", "how many local jobs run at once (default: the number of cores)", countOf);
+    .option("--max-jobs <N>", "how many local jobs run at once (default: the number of cores)", countOf)
+    .option("--audit-log <FILE>", "add a JSON line to FILE for each request and each response", filePath)
+    .optionsGroup("HTTP flags:")
+    .option("--http <[HOST:]PORT>", "serve HTTP at /mcp, on loopback unless HOST is given")
+    .option("--no-auth", "ask for no token (loopback only)")
+    .option("--public-url <URL>", "where clients reach the server through a proxy")
+    .option("--oauth-issuer <URL>", "accept this issuer's JWTs, in place of TOOLCAST_TOKEN")
+    .option("--oauth-audience <TEXT>", "the audience that a JWT must name (default: the server's URL)")
+    .option(
+      "--rate-limit <N>",
+      "requests a minute for each caller (default: 1200 with OAuth, else 60000)",
+      countOf,
+    );
 }
 
 export function serverOptionsFrom({ allowWrite, root, ...others }: ServerFlags): ServerOptions {
@@ -49,8 +63,12 @@ function addNames(text: string, earlier: string[] = []): string[] {
 }
 
 function countOf(text: string): number {
-  if (!/^[1-9]\d{0,3}$/.test(text)) throw new InvalidArgumentError("Give a whole number from 1 to 9999.");
+  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError("Give a whole number above zero.");
   return Number(text);
+}
+
+function filePath(text: string): string {
+  return resolve(expandHome(text));
 }
 
 function addRoot(text: string, earlier: Record<string, string> = {}): Record<string, string> {

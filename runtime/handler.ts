@@ -1,4 +1,5 @@
-import type { ContentBlock } from "@modelcontextprotocol/server";
+import type { ContentBlock, PromptMessage } from "@modelcontextprotocol/server";
+import type { Asker } from "./call/dialogue.js";
 import type { Jobs } from "./jobs/types.js";
 import type { HandlerReference } from "./spec.js";
 
@@ -8,7 +9,7 @@ export type Handler<Input, Output, Root extends string = string> = (
   context: HandlerContext<Root>,
 ) => Output | Promise<Output>;
 
-export interface HandlerContext<Root extends string = string> {
+export interface HandlerContext<Root extends string = string> extends Asker {
   /** Adds a warning to the result, or to the error if the call fails. */
   warn(message: string): void;
   /** Says when the data was current. */
@@ -31,6 +32,14 @@ export interface HandlerContext<Root extends string = string> {
   /** The tool's `env`, filled in. */
   env: Readonly<Record<string, string>>;
 }
+
+/** A prompt written in TypeScript. A text becomes one message of the user. */
+export type PromptHandler = (
+  args: Readonly<Record<string, string>>,
+  context: PromptContext,
+) => string | PromptMessage[] | Promise<string | PromptMessage[]>;
+
+export type PromptContext = Pick<HandlerContext, "ask" | "canAsk" | "signal" | "roots">;
 
 export interface RunOptions {
   stdin?: string;

@@ -1,7 +1,14 @@
 export { callTyped, contentOf, type McpClient, type TextResult } from "./client.js";
 export { confine } from "./confine.js";
 export { ToolError } from "./errors.js";
-export type { Handler, HandlerContext, RunOptions, RunResult } from "./handler.js";
+export type {
+  Handler,
+  HandlerContext,
+  PromptContext,
+  PromptHandler,
+  RunOptions,
+  RunResult,
+} from "./handler.js";
 export type { ServerDefinition } from "./host.js";
 export type {
   CheckHandler,

@@ -7,3 +7,7 @@ export const MAX_WARNINGS = 50;
 export const MAX_WARNING_LENGTH = 4000;
 /** Below the minute after which hosts give up on a call. */
 export const MAX_JOB_WAIT_SECONDS = 50;
+
+export function requestTooLarge(bytes: number): string {
+  return `The request is too large: ${bytes} bytes, and the limit is 4 MiB. Pass large data as a file.`;
+}

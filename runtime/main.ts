@@ -20,13 +20,15 @@ export async function main(load: () => Promise<ServerDefinition>): Promise<void>
 }
 
 /** Serves until the client leaves or the process is told to end, then ends the process. */
-export function serve(definition: ServerDefinition, options: ServerOptions): void {
+export async function serve(definition: ServerDefinition, options: ServerOptions): Promise<void> {
   const host = createHost(definition, options);
-  let stopping = false;
-  const stop = (): void => {
-    if (!stopping) void closeHost(host).finally(() => process.exit());
-    stopping = true;
-  };
+  if (options.auditLog !== undefined) (await import("./audit/file.js")).requireWritable(options.auditLog);
+  let closing: Promise<void> | undefined;
+  const close =
+    options.http === undefined
+      ? (): Promise<void> => (closing ??= closeHost(host))
+      : await (await import("./http/server.js")).serveHttp(() => host, options.http);
+  const stop = (): void => void close().finally(() => process.exit());
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, stop);
-  connect(host, claimStdio(stop));
+  if (options.http === undefined) connect(host, claimStdio(stop));
 }

@@ -20,4 +20,15 @@ export interface ServerOptions {
   maxJobs?: number;
   /** The file that gets a line for each request and each response. */
   auditLog?: string;
+  /** Serve HTTP on `[HOST:]PORT`, in place of stdio. The options from here on apply to HTTP only. */
+  http?: string;
+  /** False lets in callers with no token. */
+  auth?: boolean;
+  /** Where clients reach the server, if through a proxy. */
+  publicUrl?: string;
+  oauthIssuer?: string;
+  /** Default: the server's URL. */
+  oauthAudience?: string;
+  /** The requests that each caller may make in a minute. */
+  rateLimit?: number;
 }

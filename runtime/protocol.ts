@@ -1,7 +1,8 @@
-import { Server, type ServerContext, type Tool } from "@modelcontextprotocol/server";
+import { type McpRequestContext, Server, type ServerContext, type Tool } from "@modelcontextprotocol/server";
 import { warmUp } from "./bindings/registry.js";
 import type { ProgressListener } from "./call/report.js";
 import { type Caller, type Host, mayCall, mayUse, perHost } from "./host.js";
+import { offerPrompts, offerResources } from "./offers.js";
 import { advertise } from "./schema/advertise.js";
 import type { ToolSpec } from "./spec.js";
 
@@ -10,7 +11,7 @@ const listingOf = perHost((host): { tool: ToolSpec; listed: Tool }[] =>
 );
 
 /** The SDK's server for one connection or request. It is cheap to make, since all state is the host's. */
-export function createProtocolServer(host: Host, caller: Caller): Server {
+export function createProtocolServer(host: Host, caller: Caller, era: McpRequestContext["era"]): Server {
   const { name, version, description, instructions } = host.spec;
   const server = new Server({ name, version, description }, { capabilities: { tools: {} }, instructions });
 
@@ -27,14 +28,21 @@ export function createProtocolServer(host: Host, caller: Caller): Server {
   server.setRequestHandler("tools/call", async ({ params }, context) => {
     // The validator and the bindings stay off the way to the first `tools/list`.
     const { callTool } = await import("./call/road.js");
-    return callTool(host, {
-      name: params.name,
-      arguments: params.arguments ?? {},
-      caller,
-      signal: context.mcpReq.signal,
-      onProgress: progressListener(context),
-    });
+    const { withDialogue } = await import("./call/rounds.js");
+    return withDialogue({ server, context, caller, params }, (dialogue) =>
+      callTool(host, {
+        name: params.name,
+        arguments: params.arguments ?? {},
+        caller,
+        signal: context.mcpReq.signal,
+        onProgress: progressListener(context),
+        dialogue,
+      }),
+    );
   });
+
+  if (host.spec.resources) offerResources(server, host, caller, era === "legacy");
+  if (host.spec.prompts) offerPrompts(server, host, caller);
   return server;
 }
 

@@ -17,6 +17,8 @@ export function createServer(definition: ServerDefinition, options: ServerOption
 }
 
 export function connect(host: Host, transport: Transport): void {
-  const connection = serveStdio(() => createProtocolServer(host, localCaller(host)), { transport });
+  const connection = serveStdio(({ era }) => createProtocolServer(host, localCaller(host), era), {
+    transport,
+  });
   host.closers.push(() => connection.close());
 }

@@ -20,6 +20,11 @@ export function expandVariables(text: string): string {
   });
 }
 
+/** The names that stand as `${NAME}` anywhere in a part of a spec. */
+export function variablesIn(settings: unknown): string[] {
+  return JSON.stringify(settings).match(/(?<=\$\{)\w+/g) ?? [];
+}
+
 /** Whether the start of `text` comes from the environment, and not from the manifest. */
 export function startsWithSetVariable(text: string): boolean {
   const name = /^\$\{(\w+)/.exec(text)?.[1];

@@ -20,6 +20,7 @@ import { suggest } from "../../runtime/suggest.js";
 import { parseArguments } from "../call/arguments.js";
 import { describeDryRun } from "../call/dry-run.js";
 import { filesOf, showResult } from "../call/show.js";
+import { terminalDialogue } from "../call/terminal.js";
 import { CommandError } from "../diagnostic.js";
 import { loadDefinition } from "../load.js";
 import { howToFollow } from "./jobs.js";
@@ -29,6 +30,7 @@ interface CallFlags extends ServerFlags {
   json?: boolean;
   save?: string;
   dryRun?: boolean;
+  yes?: boolean;
 }
 
 export async function call(
@@ -37,7 +39,7 @@ export async function call(
   pairs: string[],
   flags: CallFlags,
 ): Promise<void> {
-  const { args: json, json: asJson, save, dryRun, ...serverFlags } = flags;
+  const { args: json, json: asJson, save, dryRun, yes, ...serverFlags } = flags;
   const stdout = reserveStdout();
   const host = createHost(await loadDefinition(reference), serverOptionsFrom(serverFlags));
   try {
@@ -53,6 +55,7 @@ export async function call(
       caller: localCaller(host),
       signal: untilInterrupted(),
       onProgress: process.stderr.isTTY ? showProgress : undefined,
+      dialogue: terminalDialogue(yes),
     });
     if (save !== undefined) saveFiles(result, save);
     if (result.isError) process.exitCode = 1;

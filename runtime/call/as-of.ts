@@ -31,7 +31,8 @@ export function asOfFields(
   }
   const staleness = staleAfterMs === undefined ? undefined : stalenessWarning(field, time, staleAfterMs);
   if (staleness) report.caution(staleness);
-  return stated === undefined ? { [field]: time, as_of_source: "file_modified" } : { [field]: time };
+  report.asOfFields = { [field]: time, ...(stated === undefined && { as_of_source: "file_modified" }) };
+  return report.asOfFields;
 }
 
 const ISO_TIME =

@@ -3,6 +3,7 @@ import type { Host } from "../host.js";
 import type { JobAccess } from "../jobs/access.js";
 import type { JsonObject } from "../json.js";
 import type { ToolSpec } from "../spec.js";
+import type { Dialogue } from "./dialogue.js";
 import type { Report } from "./report.js";
 
 /** One call, as a binding sees it. */
@@ -14,6 +15,8 @@ export interface Call {
   report: Report;
   /** Its reason is the `ToolError` to reply with. */
   signal: AbortSignal;
+  /** Absent where no client waits for the call. */
+  dialogue?: Dialogue;
   /** An existing folder to work in and leave in place, in place of a fresh scratch folder. */
   workDir?: string;
   /** What a job's `stage` handler gave for `{{@staged.NAME}}`. */

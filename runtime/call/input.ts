@@ -1,4 +1,4 @@
-import { ToolError } from "../errors.js";
+import { Refusal, type ToolError } from "../errors.js";
 import { fieldName, isObject, type JsonObject } from "../json.js";
 import { MAX_REQUEST_DEPTH } from "../limits.js";
 import { compileCheck } from "../schema/validate.js";
@@ -20,7 +20,7 @@ export function validateInput(tool: ToolSpec, args: JsonObject): JsonObject {
 }
 
 export function invalidInput(faults: string[]): ToolError {
-  return new ToolError(["Invalid arguments:", ...faults].join("\n- "));
+  return new Refusal(["Invalid arguments:", ...faults].join("\n- "));
 }
 
 function isDeeperThan(value: unknown, levels: number): boolean {

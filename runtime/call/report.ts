@@ -1,4 +1,5 @@
 import type { ContentBlock } from "@modelcontextprotocol/server";
+import type { JsonObject } from "../json.js";
 import { MAX_WARNING_LENGTH, MAX_WARNINGS } from "../limits.js";
 
 export interface Progress {
@@ -15,6 +16,9 @@ export class Report {
   readonly content: ContentBlock[] = [];
   /** The `warnings` inside the tool's output, kept here in case that output is refused. */
   ownWarnings: unknown[] = [];
+  /** The as-of fields of the reply, and each program that was started, for the audit log. */
+  asOfFields: JsonObject = {};
+  readonly commands: string[][] = [];
   readonly #fromTool: string[] = [];
   readonly #fromRuntime: string[] = [];
   #count = 0;

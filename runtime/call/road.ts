@@ -1,4 +1,6 @@
 import { type CallToolResult, ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
+import { auditRequest } from "../audit/audit.js";
+import type { AuditEntry } from "../audit/entry.js";
 import { runBinding } from "../bindings/registry.js";
 import { type Caller, type Host, mayCall } from "../host.js";
 import { JobAccess } from "../jobs/access.js";
@@ -6,7 +8,9 @@ import type { JsonObject } from "../json.js";
 import type { ToolSpec } from "../spec.js";
 import { modifiedTime } from "./as-of.js";
 import type { Call } from "./call.js";
+import { confirm } from "./confirm.js";
 import { withDeadline } from "./deadline.js";
+import { type Dialogue, InputNeeded, NO_DIALOGUE } from "./dialogue.js";
 import { validateInput } from "./input.js";
 import { makeWrittenRoots, resolvePaths } from "./paths.js";
 import { queueOf } from "./queue.js";
@@ -19,22 +23,32 @@ export interface CallRequest {
   caller: Caller;
   signal: AbortSignal;
   onProgress?: ProgressListener;
+  /** Without it, a tool that has a question or needs confirming is refused. */
+  dialogue?: Dialogue;
 }
 
 /** The road of every call, from request to reply. */
 export async function callTool(host: Host, request: CallRequest): Promise<CallToolResult> {
-  const tool = admit(host, request);
-  const report = new Report(request.onProgress);
+  const { onProgress, dialogue = NO_DIALOGUE } = request;
+  const report = new Report(onProgress);
+  let audit: AuditEntry | undefined;
   try {
+    audit = await auditRequest(host, "tools/call", request);
+    const tool = admit(host, request);
     const args = validateInput(tool, request.arguments);
     const input = resolvePaths(tool, args, host.roots);
-    return await queueOf(host).run(tool, request.signal, async (signal, giveWay) => {
+    await confirm(tool, args, dialogue);
+    const reply = await queueOf(host).run(tool, request.signal, async (signal, giveWay) => {
       const jobs = new JobAccess({ host, caller: request.caller, report, signal, onWait: giveWay });
-      const call = { host, tool, input, report, signal, jobs };
+      const call = { host, tool, input, report, signal, dialogue, jobs };
       if (!tool.job) return perform(call);
       return (await import("../jobs/submit.js")).submitJob(call, tool.job, request.caller);
     });
+    audit?.replied(report, reply);
+    return reply;
   } catch (error) {
+    audit?.failed(error, report);
+    if (error instanceof ProtocolError || error instanceof InputNeeded) throw error;
     return errorReply(error, report);
   }
 }

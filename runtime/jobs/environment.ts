@@ -10,8 +10,3 @@ export function basicEnvironment(alsoKeep: (name: string) => boolean = () => fal
     ),
   );
 }
-
-/** The names that stand as `${NAME}` anywhere in a part of a spec. */
-export function variablesIn(settings: unknown): string[] {
-  return JSON.stringify(settings).match(/(?<=\$\{)\w+/g) ?? [];
-}

@@ -1,21 +1,11 @@
-import { createHash } from "node:crypto";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { ToolError } from "../errors.js";
-import { isObject } from "../json.js";
 import { createOnce, makePrivateFolder } from "./files.js";
 import { JobFolder } from "./folder.js";
 import type { JobRecord } from "./records.js";
 
 type Idempotency = NonNullable<JobRecord["idempotency"]>;
-
-/** The same for equal values, in whatever order their keys stand. */
-export function fingerprint(value: unknown): string {
-  const text = JSON.stringify(value, (_key, part: unknown) =>
-    isObject(part) ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1))) : part,
-  );
-  return createHash("sha256").update(text).digest("hex");
-}
 
 const keyFile = (stateDir: string, { key }: Idempotency): string => join(stateDir, "keys", key);
 

@@ -2,9 +2,11 @@ import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
-import { planCommand } from "../bindings/command/plan.js";
+import { planCommand, programOf } from "../bindings/command/plan.js";
 import type { Call } from "../call/call.js";
+import type { Host } from "../host.js";
 import { resolveLocation } from "../locations.js";
+import type { ToolSpec } from "../spec.js";
 import { hideInput } from "./secrets.js";
 import type { FileHash } from "./types.js";
 
@@ -12,24 +14,30 @@ import type { FileHash } from "./types.js";
 export function describeRun(call: Call, workDir: string): { argv?: string[]; scripts: string[] } {
   const { host, tool } = call;
   const { binding } = tool;
-  if (binding.kind === "r") return { scripts: [resolveLocation(host.baseDir, binding.file)] };
-  if (binding.kind !== "command") return { scripts: [] };
+  if (binding.kind !== "command") return { scripts: scriptsOf(host, tool) };
   // This refuses a value that cannot be an argument now, and not after hours in a queue.
   const { program, cwd } = planCommand(call, binding, workDir);
   const { args } = planCommand({ ...call, input: hideInput(tool, call.input) }, binding, workDir);
+  return { argv: [program, ...args], scripts: scriptsOf(host, tool, cwd) };
+}
+
+/** The paths that may be a tool's scripts. `cwd` is where its command starts, if a call has settled that. */
+export function scriptsOf(host: Host, tool: ToolSpec, cwd?: string): string[] {
+  const { binding } = tool;
+  if (binding.kind === "r") return [resolveLocation(host.baseDir, binding.file)];
+  if (binding.kind === "handler") return [resolveLocation(host.baseDir, binding.module)];
+  if (binding.kind !== "command") return [];
   const dir = resolveLocation(host.baseDir, tool.dir);
+  const start = binding.stage.length > 0 ? dir : (cwd ?? resolve(dir, binding.cwd));
   // Only the manifest's own words count: a caller's text must not choose a file to hash.
   const words = binding.args.flatMap((word) =>
     typeof word === "string" ? word.replace("{{@dir}}", dir) : [],
   );
-  return {
-    argv: [program, ...args],
-    scripts: [program, ...words].map((word) => resolve(binding.stage.length > 0 ? dir : cwd, word)),
-  };
+  return [programOf({ host, tool }, binding), ...words].map((word) => resolve(start, word));
 }
 
 /** The hashes of those paths that are regular files. */
-export async function hashFiles(paths: string[], signal: AbortSignal): Promise<FileHash[]> {
+export async function hashFiles(paths: string[], signal?: AbortSignal): Promise<FileHash[]> {
   const hashes: FileHash[] = [];
   for (const path of new Set(paths)) {
     if (!(await stat(path).catch(() => undefined))?.isFile()) continue;

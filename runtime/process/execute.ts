@@ -28,6 +28,7 @@ export async function execute(
   const overflowed = (): boolean => rules.needsWholeStdout && stdout.totalBytes > tool.maxOutputBytes;
 
   signal.throwIfAborted();
+  report.commands.push([command.program, ...command.args]);
   const running = await cell.start(command);
   signal.addEventListener("abort", running.kill);
   if (signal.aborted) running.kill();

@@ -1,6 +1,6 @@
 import { Transform } from "node:stream";
 import { type JSONRPCErrorResponse, ProtocolErrorCode } from "@modelcontextprotocol/server";
-import { MAX_REQUEST_BYTES } from "../limits.js";
+import { MAX_REQUEST_BYTES, requestTooLarge } from "../limits.js";
 
 const NEWLINE = 10;
 const EDGE_BYTES = 512;
@@ -50,7 +50,7 @@ function tooLarge(size: number, head: string, tail: string): JSONRPCErrorRespons
     id: id === undefined ? undefined : id.startsWith('"') ? id.slice(1, -1) : Number(id),
     error: {
       code: ProtocolErrorCode.InvalidRequest,
-      message: `The request is too large: ${size} bytes, and the limit is 4 MiB. Pass large data as a file.`,
+      message: requestTooLarge(size),
     },
   };
 }

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import type { Call } from "../../call/call.js";
+import { NO_DIALOGUE } from "../../call/dialogue.js";
 import { outputTooLarge } from "../../call/result.js";
 import { ToolError } from "../../errors.js";
 import { decodeText } from "../../formats/text.js";
@@ -21,7 +22,7 @@ const NO_JOBS: Jobs = {
 
 /** The context of one handler call. `close` ends the programs that it left running, and removes its scratch folder. */
 export function openContext(call: Call): { context: HandlerContext; close(): Promise<void> } {
-  const { host, tool, report, signal } = call;
+  const { host, tool, report, signal, dialogue = NO_DIALOGUE } = call;
   const dir = resolveLocation(host.baseDir, tool.dir);
   const cells = new Set<Cell>();
   let madeScratch: string | undefined;
@@ -70,6 +71,8 @@ export function openContext(call: Call): { context: HandlerContext; close(): Pro
       if (contentBytes > tool.maxOutputBytes) throw outputTooLarge(tool);
       report.content.push(block);
     },
+    ask: dialogue.ask,
+    canAsk: dialogue.canAsk,
     run,
     scratch,
     jobs: call.jobs ?? NO_JOBS,

@@ -1,0 +1,51 @@
+import type { Server } from "@modelcontextprotocol/server";
+import type { Caller, Host } from "./host.js";
+
+// The protocol's methods for resources and prompts. Their code is loaded at the first request for it.
+
+/** `canSubscribe` is for the older era, which has a connection to send updates on. */
+export function offerResources(server: Server, host: Host, caller: Caller, canSubscribe: boolean): void {
+  server.registerCapabilities({ resources: canSubscribe ? { subscribe: true } : {} });
+  server.setRequestHandler("resources/list", async () => ({
+    resources: await (await import("./resources/list.js")).listResources(host, caller),
+  }));
+  server.setRequestHandler("resources/templates/list", async () => ({
+    resourceTemplates: (await import("./resources/list.js")).listTemplates(host, caller),
+  }));
+  server.setRequestHandler("resources/read", async ({ params }) => ({
+    contents: [await (await import("./resources/read.js")).readResource(host, caller, params.uri)],
+  }));
+  offerCompletion(server, host, caller);
+  if (!canSubscribe) return;
+  server.setRequestHandler("resources/subscribe", async ({ params }) => {
+    (await import("./resources/subscriptions.js")).subscribe(server, host, caller, params.uri);
+    return {};
+  });
+  server.setRequestHandler("resources/unsubscribe", async ({ params }) => {
+    (await import("./resources/subscriptions.js")).unsubscribe(server, params.uri);
+    return {};
+  });
+}
+
+export function offerPrompts(server: Server, host: Host, caller: Caller): void {
+  server.registerCapabilities({ prompts: {} });
+  server.setRequestHandler("prompts/list", async () => ({
+    prompts: (await import("./prompts/prompts.js")).listPrompts(host, caller),
+  }));
+  server.setRequestHandler("prompts/get", async ({ params }, context) => {
+    const { getPrompt } = await import("./prompts/prompts.js");
+    const { withDialogue } = await import("./call/rounds.js");
+    const { name, arguments: args = {} } = params;
+    return withDialogue({ server, context, caller, params }, (dialogue) =>
+      getPrompt(host, { name, arguments: args, caller, signal: context.mcpReq.signal, dialogue }),
+    );
+  });
+  offerCompletion(server, host, caller);
+}
+
+function offerCompletion(server: Server, host: Host, caller: Caller): void {
+  server.registerCapabilities({ completions: {} });
+  server.setRequestHandler("completion/complete", async ({ params }) =>
+    (await import("./prompts/complete.js")).complete(host, caller, params),
+  );
+}

@@ -1,0 +1,73 @@
+import { readdir } from "node:fs/promises";
+import { join, relative, resolve, sep } from "node:path";
+import { ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
+import { resolveInRoot } from "../call/paths.js";
+import { isInside, realLocation } from "../confine.js";
+import { attempt, messageOf } from "../errors.js";
+import { type Host, perHost } from "../host.js";
+import { stateDirOf } from "../jobs/state-dir.js";
+import { own } from "../json.js";
+import { scratchParent } from "../scratch/folder.js";
+
+/** A search stops here, so that a huge root costs no more than a small one. */
+const MOST_ENTRIES_SEARCHED = 20_000;
+const SECRET_NAME = /^\.(env|renviron$)/i;
+
+const serverPaths = perHost((host) =>
+  [stateDirOf(host), scratchParent(), host.options.auditLog]
+    .flatMap((path) => path ?? [])
+    .map((path) => attempt(() => realLocation(resolve(path))) ?? path),
+);
+
+/** The real path of a file or folder that callers may see inside a root. It need not exist. */
+export function servedPath(host: Host, root: string, path: string, field: string): string {
+  let real: string;
+  try {
+    real = resolveInRoot(host.roots, root, path, field);
+  } catch (error) {
+    throw new ProtocolError(ProtocolErrorCode.InvalidParams, messageOf(error));
+  }
+  const names = [...path.split("/"), ...pathInRoot(host, root, real).split("/")];
+  if (names.some((name) => SECRET_NAME.test(name)) || serverPaths(host).some((kept) => isInside(kept, real)))
+    throw new ProtocolError(
+      ProtocolErrorCode.InvalidParams,
+      `${field}: ${JSON.stringify(path)} is never served.`,
+    );
+  return real;
+}
+
+export function pathInRoot(host: Host, root: string, real: string): string {
+  return relative(realLocation(own(host.roots, root) ?? ""), real).replaceAll(sep, "/");
+}
+
+/** What a folder of a root holds, as paths from the root; a folder's ends in `/`. Dot files are left out. */
+export async function entriesOf(host: Host, root: string, folder: string): Promise<string[]> {
+  try {
+    const real = servedPath(host, root, folder, "folder");
+    const entries = await readdir(real, { withFileTypes: true });
+    return entries
+      .filter(({ name }) => !name.startsWith(".") && !serverPaths(host).includes(join(real, name)))
+      .filter(
+        (entry) =>
+          !entry.isSymbolicLink() || attempt(() => servedPath(host, root, folder + entry.name, "file")),
+      )
+      .map((entry) => `${folder}${entry.name}${entry.isDirectory() ? "/" : ""}`)
+      .sort();
+  } catch {
+    // A folder that is gone, closed or outside the root has nothing to offer.
+    return [];
+  }
+}
+
+/** The files at most `depth` folders below `start`, nearest first. Links to folders are not followed. */
+export async function filesBelow(host: Host, root: string, start: string, depth: number): Promise<string[]> {
+  const files: string[] = [];
+  const folders = [{ path: start, depth }];
+  for (const folder of folders) {
+    if (files.length + folders.length >= MOST_ENTRIES_SEARCHED) break;
+    for (const path of await entriesOf(host, root, folder.path))
+      if (!path.endsWith("/")) files.push(path);
+      else if (folder.depth > 0) folders.push({ path, depth: folder.depth - 1 });
+  }
+  return files;
+}

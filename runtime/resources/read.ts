@@ -1,0 +1,64 @@
+import { isUtf8 } from "node:buffer";
+import { basename, dirname } from "node:path";
+import {
+  ProtocolError,
+  ProtocolErrorCode,
+  type ReadResourceResult,
+  ResourceNotFoundError,
+} from "@modelcontextprotocol/server";
+import { audited } from "../audit/audit.js";
+import { codeOf, ToolError } from "../errors.js";
+import type { Caller, Host } from "../host.js";
+import { own } from "../json.js";
+import { mimeTypeOf } from "../scratch/attach.js";
+import { readInside } from "../scratch/read.js";
+import type { RootFile } from "../spec.js";
+import { fillTemplate } from "../template.js";
+import { servedPath } from "./files.js";
+import { findResource } from "./find.js";
+import type { Values } from "./pattern.js";
+
+export type Contents = ReadResourceResult["contents"][number];
+
+export function readResource(host: Host, caller: Caller, uri: string): Promise<Contents> {
+  return audited(host, "resources/read", { caller, name: uri }, () => contentsOf(host, caller, uri));
+}
+
+async function contentsOf(host: Host, caller: Caller, uri: string): Promise<Contents> {
+  const { resource, values } = findResource(host, caller, uri);
+  const { content, mimeType, maxOutputBytes } = resource;
+  if ("text" in content)
+    return { uri, mimeType: mimeType ?? "text/plain", text: fillText(content.text, values, mimeType) };
+
+  const path = fileOf(host, content, values, uri);
+  const { bytes, totalBytes } = await readInside(dirname(path), basename(path), maxOutputBytes).catch(
+    (error) => {
+      throw error instanceof ToolError || codeOf(error) === "ENOENT"
+        ? new ResourceNotFoundError(uri)
+        : new Error(`${uri} cannot be read (${codeOf(error)}).`);
+    },
+  );
+  if (totalBytes > maxOutputBytes)
+    throw new ProtocolError(
+      ProtocolErrorCode.InvalidParams,
+      `${uri} has ${totalBytes} bytes, more than the resource's maxOutput of ${maxOutputBytes}. Raise it in the manifest.`,
+    );
+  const isText = isUtf8(bytes) && !bytes.includes(0);
+  const body = isText ? { text: bytes.toString() } : { blob: bytes.toString("base64") };
+  return { uri, mimeType: mimeType ?? (await mimeTypeOf(path, isText)), ...body };
+}
+
+/** The real path of a resource's file. A value cannot lead out of the part of the root that `file` names. */
+export function fileOf(host: Host, { root, file }: RootFile, values: Values, uri: string): string {
+  const path = fillTemplate(file, (name) => own(values, name)) ?? "";
+  if (path.split(/[/\\]/).some((name) => ["", ".", ".."].includes(name)))
+    throw new ResourceNotFoundError(uri);
+  return servedPath(host, root, path, "uri");
+}
+
+// In JSON, a value stays inside the string that it is inserted in.
+function fillText(template: string, values: Values, mimeType = ""): string {
+  const asText = (value = ""): string =>
+    /[/+]json\b/.test(mimeType) ? JSON.stringify(value).slice(1, -1) : value;
+  return fillTemplate(template, (name) => asText(own(values, name))) ?? "";
+}
