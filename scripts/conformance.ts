@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 import { parse } from "yaml";
 import { startHttp } from "./start-http.js";
 
-// Runs the official conformance suite against a generated server. After `npm run build`: npx tsx scripts/conformance.ts
+// Runs the official conformance suite against a generated server. It needs `npm run build` first.
 
 const SUITE = "@modelcontextprotocol/conformance";
 const SUITE_VERSION = "0.2.0-alpha.12";
@@ -82,7 +82,11 @@ async function meetsRevision(url: string, revision: string, leftOut: string[]): 
 
 function checksOf(results: string, scenario: string): Check[] {
   const folder = readdirSync(results).find((name) => new RegExp(`^server-${scenario}-\\d{4}-`).test(name));
-  return folder ? JSON.parse(readFileSync(join(results, folder, "checks.json"), "utf8")) : [];
+  const checks: Check[] = folder
+    ? JSON.parse(readFileSync(join(results, folder, "checks.json"), "utf8"))
+    : [];
+  // The suite adds this check to any scenario, so its success shows nothing of the scenario itself.
+  return checks.filter(({ id, status }) => id !== "wire-schema-valid" || status !== "SUCCESS");
 }
 
 function faultsOf(checks: Check[]): string[] {

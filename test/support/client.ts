@@ -31,10 +31,14 @@ export async function connect(
   await client.connect(transport).catch((error) => {
     throw new Error(`${error.message}\n${stderr}`);
   });
-  const server = {
+  const server = { ...withCall(client, sdk), pid: transport.pid, stderr: () => stderr };
+  open.push(server);
+  return server;
+}
+
+export function withCall(client, sdk) {
+  return {
     client,
-    pid: transport.pid,
-    stderr: () => stderr,
     /** The MCP result, with all its text blocks joined as `text`. */
     async call(name, args = {}, options = undefined) {
       const request = { name, arguments: args };
@@ -44,8 +48,6 @@ export async function connect(
       return { ...result, text: result.content.flatMap((block) => block.text ?? []).join("\n") };
     },
   };
-  open.push(server);
-  return server;
 }
 
 /** Serves a manifest, given as YAML text or as an object, from a new folder that also holds `files`. */
