@@ -1,6 +1,7 @@
 import type { ContentBlock, PromptMessage } from "@modelcontextprotocol/server";
 import type { Asker } from "./call/dialogue.js";
 import type { Jobs } from "./jobs/types.js";
+import type { JsonObject } from "./json.js";
 import type { HandlerReference } from "./spec.js";
 
 /** A tool written in TypeScript. It is the server's own trusted code, and runs in its process. */
@@ -19,6 +20,8 @@ export interface HandlerContext<Root extends string = string> extends Asker {
   content(block: ContentBlock): void;
   /** Runs a program with the tool's grants. Its stderr becomes warnings, and a failure a tool error. */
   run(argv: readonly string[], options?: RunOptions): Promise<RunResult>;
+  /** Calls an R function as the `r` binding does, with the tool's grants. R can read and write `scratch()`. */
+  r(target: RFunction, args?: JsonObject): Promise<JsonObject>;
   /** The call's own empty folder. `attach` looks here, and it is removed after the call. */
   scratch(): string;
   /** The jobs that the caller may see. */
@@ -46,6 +49,13 @@ export interface RunOptions {
   cwd?: string;
   /** Default: `[0]`. */
   okExitCodes?: number[];
+}
+
+export interface RFunction {
+  /** From the folder of the manifest file. `build` carries it when it is listed under `files`. */
+  file: string;
+  function: string;
+  packages?: string[];
 }
 
 export interface RunResult {

@@ -127,13 +127,14 @@ function requireKnown(flag: string, noun: string, given: string[], known: string
 // An unset variable stops the server at its start, not in the middle of someone's work.
 function requireVariables({ name, env, reads, binding, job }: ToolSpec): void {
   const settings = [...Object.values(env), ...reads.map((read) => read.path)];
-  if (binding.kind === "command") settings.push(binding.program, binding.cwd);
+  if (binding.kind === "command") settings.push(binding.cwd);
   const { cpus, memory, time, partition, account, folder, schedulerOptions = [] } = job ?? {};
   settings.push(
     ...[cpus, memory, time, partition, account, folder?.path].flatMap((text) => text ?? []),
     ...schedulerOptions,
   );
   try {
+    if (binding.kind === "command") expandVariables(binding.program, env);
     for (const setting of settings)
       if (setting.includes("${")) fillTemplate(setting, () => "", expandVariables);
   } catch (error) {

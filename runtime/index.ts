@@ -6,6 +6,7 @@ export type {
   HandlerContext,
   PromptContext,
   PromptHandler,
+  RFunction,
   RunOptions,
   RunResult,
 } from "./handler.js";

@@ -1,16 +1,17 @@
 import { homedir } from "node:os";
 import { dirname } from "node:path";
 import { UsageError } from "./errors.js";
+import { own } from "./json.js";
 
 // A default may hold one further variable: ${DATA:-${HOME}/data}. `$${` is a literal `${`.
 const VARIABLE = /\$\$\{|\$\{([A-Za-z_]\w*)(?::-((?:\$\{[^}]*\}|[^}])*))?\}/g;
 
-/** Replaces `${VAR}` and `${VAR:-default}` from the server's environment. */
-export function expandVariables(text: string): string {
+/** Replaces `${VAR}` and `${VAR:-default}` from `first`, or else from the server's environment. */
+export function expandVariables(text: string, first: Record<string, string> = {}): string {
   return text.replace(VARIABLE, (_match, name: string | undefined, fallback: string | undefined) => {
     if (name === undefined) return "${";
-    const value = name === "PWD" ? workingFolder() : process.env[name];
-    if (fallback !== undefined) return value || expandVariables(fallback);
+    const value = own(first, name) ?? (name === "PWD" ? workingFolder() : process.env[name]);
+    if (fallback !== undefined) return value || expandVariables(fallback, first);
     if (value !== undefined) return value;
     throw new UsageError(
       name === "PWD"

@@ -2,6 +2,7 @@ import { mkdirSync, realpathSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { dirname, join } from "node:path";
 import type { CallToolResult } from "@modelcontextprotocol/server";
+import { programOf } from "../bindings/command/plan.js";
 import type { Call } from "../call/call.js";
 import { resolvePaths } from "../call/paths.js";
 import { annotate, structuredReply, validateOutput } from "../call/result.js";
@@ -9,6 +10,7 @@ import { messageOf, ToolError } from "../errors.js";
 import { fingerprint } from "../fingerprint.js";
 import type { Caller } from "../host.js";
 import { resolvePathSetting } from "../locations.js";
+import { grantsOf } from "../sandbox/policy.js";
 import { removeScratch } from "../scratch/folder.js";
 import type { JobSpec, ToolSpec } from "../spec.js";
 import { expandVariables, variablesIn } from "../variables.js";
@@ -87,6 +89,8 @@ function workDirOf({ host, job }: Submission, folder: JobFolder): string {
 async function prepare(submission: Submission, folder: JobFolder, workDir: string): Promise<JobRecord> {
   const { host, tool, job, input, signal } = submission;
   const resources = resourcesOf(tool, job);
+  // A missing program is refused now, and not after staging and hours in a queue.
+  if (tool.binding.kind === "command") grantsOf(host, tool, programOf(submission, tool.binding));
   const { result = {}, values = {}, files: copied = [] } = await stageJob(submission, job, workDir);
   const { argv, scripts } = describeRun({ ...submission, staged: values }, workDir);
   if (argv) submission.report.commands.push(argv);

@@ -79,6 +79,8 @@ function leadingInput(template: string, lookUp: LookUp): string | undefined {
   for (const part of parseTemplate(template)) {
     if ("text" in part) return empty;
     const value = lookUp(part.name);
+    // A `stage` handler is the server's own code, and may give options.
+    if (part.name.startsWith("@staged.") && textOf(value) !== "") return empty;
     if (textOf(value) !== "") return typeof value === "string" ? part.name : empty;
     empty ??= part.name;
   }

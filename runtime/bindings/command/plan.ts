@@ -13,7 +13,11 @@ type PlannedCall = Pick<Call, "host" | "tool" | "input" | "staged">;
 /** A name to look for on PATH, or an absolute path. It never depends on the input. */
 export function programOf({ host, tool }: Pick<Call, "host" | "tool">, binding: CommandBinding): string {
   const lookUp = valuesOf({ host, tool, input: {} }, () => "");
-  const program = expandHome(fillTemplate(binding.program, lookUp, expandVariables) ?? "");
+  // The tool's own `env` comes first, so that `include` with `set` can choose the program.
+  const env = fillEnv(tool.env, lookUp);
+  const program = expandHome(
+    fillTemplate(binding.program, lookUp, (text) => expandVariables(text, env)) ?? "",
+  );
   return /[/\\]/.test(program) ? resolve(resolveLocation(host.baseDir, tool.dir), program) : program;
 }
 

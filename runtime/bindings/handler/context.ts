@@ -74,6 +74,8 @@ export function openContext(call: Call): { context: HandlerContext; close(): Pro
     ask: dialogue.ask,
     canAsk: dialogue.canAsk,
     run,
+    r: async (target, args = {}) =>
+      (await import("../r/for-handler.js")).callFromHandler({ ...call, workDir: scratch() }, target, args),
     scratch,
     jobs: call.jobs ?? NO_JOBS,
     signal,

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { basename } from "node:path";
-import type { Call, Output } from "../../call/call.js";
+import type { Call } from "../../call/call.js";
 import { confine } from "../../confine.js";
 import type { Host } from "../../host.js";
 import { attachFiles } from "../../scratch/attach.js";
@@ -14,11 +14,15 @@ import { toR } from "./to-r.js";
 import type { RValue } from "./value.js";
 import type { Worker } from "./worker.js";
 
-export function runR(call: Call, binding: RBinding): Promise<Output> {
-  const { host, tool, input, report } = call;
+export function runR(
+  call: Call,
+  binding: RBinding,
+  args: RValue = toR(call.input, call.tool.inputSchema),
+): Promise<{ data: unknown }> {
+  const { host, tool, report } = call;
   const request = {
     function: binding.function,
-    arguments: toR(input, tool.inputSchema),
+    arguments: args,
     asOfField: tool.asOf.field,
   };
   return poolOf(host).lend(call, planWorker(call, binding), async (worker) => {
