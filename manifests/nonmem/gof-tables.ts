@@ -2,14 +2,14 @@ import { ToolError } from "toolcast/runtime";
 import { printedCount } from "./comparability.js";
 import { describeData, printedLabel } from "./control/data.js";
 import { abbreviates, optionValues, recordsNamed } from "./control/records.js";
+import type { FoundFile } from "./files.js";
 import { hasResults } from "./output/step.js";
 import { mainProblem, openRun, type RunLocation, siblingOf } from "./run.js";
 
 export interface GofTables {
-  /** The arguments of `plot_gof` in gof.R. */
-  arguments: {
-    /** Absolute paths. */
-    tables: string[];
+  files: FoundFile[];
+  /** The further arguments of `plot_gof` in gof.R. */
+  layout: {
     dv: string;
     time: string;
     /** The number of data records, which is the length of a whole table. */
@@ -26,7 +26,8 @@ const COPY_DELAY_MS = 10 * 60 * 1000;
 /** The table files, with a row for each record, of the problem that a run's results are about. */
 export async function findGofTables(location: RunLocation): Promise<GofTables> {
   const run = await openRun(location);
-  if (!hasResults(run.outcome)) throw new ToolError(`The run has no results to plot. ${run.warnings[0]}`);
+  if (!hasResults(run.outcome))
+    throw new ToolError(`The run has no results to plot. ${run.warnings.join("\n")}`);
   const index = mainProblem(run);
   const names = recordsNamed(run.problems[index], "TABLE")
     .filter(
@@ -37,17 +38,17 @@ export async function findGofTables(location: RunLocation): Promise<GofTables> {
     )
     .flatMap((record) => optionValues(record, "FILE").map(({ text }) => text));
 
-  const tables: string[] = [];
+  const files: FoundFile[] = [];
   const warnings = [...run.warnings];
   for (const name of new Set(names)) {
     const file = await siblingOf(run, name);
-    if (file) tables.push(file.path);
+    if (file) files.push(file);
     else warnings.push(`The table ${name} is not in the run's folder.`);
     if (file && file.modified.getTime() > (run.written?.getTime() ?? 0) + COPY_DELAY_MS) {
       warnings.push(`The table ${name} is newer than the listing. Another run may have overwritten it.`);
     }
   }
-  if (tables.length === 0) {
+  if (files.length === 0) {
     throw new ToolError(
       names.length > 0
         ? `The run's tables are not in its folder: ${names.join(", ")}.`
@@ -57,8 +58,8 @@ export async function findGofTables(location: RunLocation): Promise<GofTables> {
   const data = describeData(run.problems, index);
   const records = printedCount(run, "NO. OF DATA RECS IN DATA SET");
   return {
-    arguments: {
-      tables,
+    files,
+    layout: {
       dv: printedLabel(data, "DV"),
       time: printedLabel(data, "TIME"),
       ...(records && { records }),

@@ -1,47 +1,27 @@
-import { relative, resolve } from "node:path";
-import { glob } from "tinyglobby";
-import { ToolError } from "toolcast/runtime";
+import { join, relative } from "node:path";
+import { type Job, ToolError } from "toolcast/runtime";
+import type { ListRunsHandlerInput, ListRunsHandlerOutput } from "../../generated/nonmem/types.js";
 import { titleOf } from "./control/records.js";
-import { findFile, locate } from "./files.js";
+import { findFile, leavesFolder, locate } from "./files.js";
+import { type Context, type FoundRun, listingPaths, projectOf, runOfJob, runOfListing } from "./find-run.js";
 import { isListing, LISTING_NAME } from "./output/listing.js";
 import { openRun } from "./run.js";
-import { type RunStatus, statusOf } from "./status.js";
+import { statusOf } from "./status.js";
+import { stagedOf, submittedRun, submittedRuns } from "./submitted.js";
 
-export interface RunSummary
-  extends Pick<RunStatus, "state" | "outcome" | "ofv" | "objective_kind" | "method"> {
-  /** The listing's path under the root. */
-  run_id: string;
-  /** The `$PROBLEM` title. */
-  description: string | null;
-  /** How many warnings the run's status has. */
-  warning_count: number;
-  as_of: string | null;
-}
-
-export interface RunPage {
-  runs: RunSummary[];
-  /** Pass it as `cursor` for the next page. Null on the last. */
-  next_cursor: string | null;
-  warnings: string[];
-}
-
-export interface PageRequest {
-  /** Where to look, at any depth. Default: the whole root. */
-  folder?: string;
-  limit?: number;
-  cursor?: string;
-}
+type RunSummary = ListRunsHandlerOutput["runs"][number];
 
 const collator = new Intl.Collator("en", { numeric: true });
 
 /** run2 comes before run10. Ties such as run02 and run2 need an order too, or a page could skip one. */
 const byPath = (a: string, b: string): number => collator.compare(a, b) || Number(a > b) - Number(a < b);
 
-async function summarize(root: string, listing: string): Promise<RunSummary> {
-  const run = await openRun({ folder: root, listing });
+async function summarize({ run_id, location, job }: FoundRun): Promise<RunSummary> {
+  const run = await openRun(location);
   const { state, outcome, ofv, objective_kind, method, warnings, as_of } = await statusOf(run);
   return {
-    run_id: listing,
+    run_id,
+    control_stream: job ? stagedOf(job).model : null,
     description: titleOf(run.problems[0]),
     state,
     outcome,
@@ -53,34 +33,56 @@ async function summarize(root: string, listing: string): Promise<RunSummary> {
   };
 }
 
-/** A page of the runs under `root`, in the order of their paths. Files on other pages are not opened. */
-export async function listRuns(
-  root: string,
-  { folder = ".", limit = 50, cursor }: PageRequest = {},
-): Promise<RunPage> {
-  const place = await locate(root, folder);
-  if (place !== "is not a regular file") {
-    throw new ToolError(`The folder ${folder} ${typeof place === "string" ? place : "is a file"}.`);
-  }
-  const cwd = resolve(root, folder);
-  const paths = (await glob("**/*.*", { cwd, followSymbolicLinks: false, ignore: "**/node_modules/**" }))
-    .filter((path) => LISTING_NAME.test(path))
-    .map((path) => relative(root, resolve(cwd, path)))
-    .filter((path) => cursor === undefined || byPath(path, cursor) > 0)
-    .sort(byPath);
+/** One run that cannot be read does not hide the others. */
+async function unlessUnreadable<T>({ warn }: Context, id: string, reading: Promise<T>): Promise<T | null> {
+  return reading.catch((error: unknown) => {
+    if (!(error instanceof ToolError)) throw error;
+    warn(`${id} is left out: ${error.message}`);
+    return null;
+  });
+}
 
-  const runs: RunSummary[] = [];
-  const warnings: string[] = [];
-  for (const path of paths) {
-    try {
-      const file = await findFile(root, path);
-      if (!file || !(await isListing(file))) continue;
-      if (runs.length >= limit) return { runs, next_cursor: runs.at(-1)?.run_id ?? null, warnings };
-      runs.push(await summarize(root, path));
-    } catch (error) {
-      if (!(error instanceof ToolError)) throw error;
-      warnings.push(`${path} is left out: ${error.message}`);
-    }
+/** A cursor is the id of the last run on the page before. */
+async function* runsAfter(
+  context: Context,
+  project: string,
+  folder: string,
+  cursor: string | undefined,
+): AsyncGenerator<FoundRun> {
+  const isFromFolder = (job: Job): boolean =>
+    !leavesFolder(relative(folder, join(project, stagedOf(job).model)));
+  const lastPath = cursor !== undefined && LISTING_NAME.test(cursor) ? cursor : undefined;
+  if (lastPath === undefined) {
+    if (cursor && !(await submittedRun(context.jobs, cursor)))
+      throw new ToolError(
+        "The cursor is not that of a page. Pass next_cursor as it was given, or leave it out.",
+      );
+    for await (const job of submittedRuns(context.jobs, cursor || undefined))
+      if (isFromFolder(job)) yield runOfJob(context, job);
   }
-  return { runs, next_cursor: null, warnings };
+  const paths = await listingPaths(project, folder);
+  for (const path of paths.filter((path) => !lastPath || byPath(path, lastPath) > 0).sort(byPath)) {
+    const file = await findFile(project, path);
+    if (!file || !(await unlessUnreadable(context, path, isListing(file)))) continue;
+    const run = await runOfListing(context, file);
+    if (!(run.job && isFromFolder(run.job))) yield { ...run, run_id: path };
+  }
+}
+
+/** A page of runs. The files of other pages are not opened. */
+export async function listRuns(
+  { folder, limit, cursor }: ListRunsHandlerInput,
+  context: Context,
+): Promise<ListRunsHandlerOutput> {
+  const project = await projectOf(context);
+  const place = await locate(project, folder ?? ".");
+  if (place !== "is not a regular file")
+    throw new ToolError(`The folder ${folder} ${typeof place === "string" ? place : "is a file"}.`);
+  const runs: RunSummary[] = [];
+  for await (const run of runsAfter(context, project, folder ?? project, cursor)) {
+    if (runs.length >= limit) return { runs, next_cursor: runs.at(-1)?.run_id ?? null };
+    const summary = await unlessUnreadable(context, run.run_id, summarize(run));
+    if (summary) runs.push(summary);
+  }
+  return { runs, next_cursor: null };
 }

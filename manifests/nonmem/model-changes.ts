@@ -4,6 +4,7 @@ import { expandIncludes, readControlFile } from "./control/model.js";
 import { commentOf, type Problem } from "./control/records.js";
 import { parseNumber } from "./numbers.js";
 import { modifiedAfter, type Run, siblingOf } from "./run.js";
+import { changedInputs } from "./stage-run.js";
 
 export interface ModelFile {
   name: string;
@@ -72,6 +73,8 @@ async function mainFileChanges(run: Run): Promise<string[]> {
 }
 
 export async function modelChanges(run: Run): Promise<string[]> {
+  const { job } = run.location;
+  if (job) return changedInputs(job.project, job.inputs);
   // A listing does not echo included files, so only their time can tell.
   const included = run.includes.flatMap(({ content }) =>
     content && modifiedAfter(run, content.file)

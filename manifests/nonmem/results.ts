@@ -1,3 +1,4 @@
+import type { JobState } from "toolcast/runtime";
 import { type Estimates, estimatesOf, type Parameter } from "./estimates.js";
 import { modelChanges } from "./model-changes.js";
 import { type ExtTable, readExtTables } from "./output/ext.js";
@@ -10,7 +11,7 @@ import {
   type Outcome,
   type Step,
 } from "./output/step.js";
-import { openRun, type Run, type RunLocation } from "./run.js";
+import { openRun, type Run, type RunLocation, stateOf } from "./run.js";
 
 interface Summary {
   outcome: Outcome;
@@ -30,6 +31,7 @@ export interface StepResult extends Summary {
 }
 
 export interface RunResults extends Summary {
+  state: JobState;
   parameters: Parameter[];
   shrinkage: (PrintedShrinkage & { label: string | null })[] | null;
   condition_number: number | null;
@@ -114,6 +116,7 @@ export async function resultsOf(run: Run): Promise<RunResults> {
   const last = steps.at(-1);
   const final = last?.estimates && hasResults(run.outcome) ? { step: last.step, ...last.estimates } : null;
   return {
+    state: stateOf(run),
     outcome: run.outcome,
     ofv: final?.ofv ?? null,
     objective_kind: final?.step.kind ?? null,

@@ -1,21 +1,29 @@
 /** A run as its listing tells it. Status, results, comparisons and plots all start here, so they agree. */
 import { dirname, parse, resolve } from "node:path";
-import { ToolError } from "toolcast/runtime";
+import { type Job, type JobState, ToolError } from "toolcast/runtime";
 import { isChainStep } from "./control/file-references.js";
 import { type ExpandedStream, expandIncludes, pathFrom } from "./control/model.js";
 import { optionValues, recordsNamed } from "./control/records.js";
 import { type FoundFile, findFile, locate } from "./files.js";
-import { launchFailure } from "./output/launch.js";
-import { LISTING_NAME, type Listing, readListing } from "./output/listing.js";
+import { withJobKnowledge } from "./job-verdict.js";
+import { type Listing, readListing } from "./output/listing.js";
+import { hasResults } from "./output/step.js";
 import { judgeRun, type Verdict } from "./output/verdict.js";
+import type { StagedFile } from "./stage-run.js";
 
 export interface RunLocation {
   /** No file outside it is read: the project root, or a job's run folder. */
   folder: string;
   /** Absolute, or relative to `folder`. */
   listing: string;
-  /** What the job system knows of a submitted run. Absent for a run that was found in the project. */
-  job?: "active" | "ended" | "cancelled";
+  /** Absent for a run that was found in the project. */
+  job?: RunJob;
+}
+
+/** What the job system knows of a submitted run. */
+export interface RunJob extends Pick<Job, "state" | "reason" | "logTail"> {
+  project: string;
+  inputs: StagedFile[];
 }
 
 export interface Run extends Verdict, ExpandedStream {
@@ -42,32 +50,8 @@ const NO_LISTING: Listing = {
   stopTime: null,
 };
 
-async function withJobKnowledge(
-  verdict: Verdict,
-  listing: Listing,
-  { job, folder }: RunLocation,
-): Promise<Verdict> {
-  const { steps, outcome, warnings } = verdict;
-  if (job === "cancelled") return { steps, outcome: "incomplete", warnings: ["The run was cancelled."] };
-  if (job === "active") return { steps, outcome: "incomplete", warnings: ["The run has not finished."] };
-  const unexplained = outcome === "incomplete" || warnings[0]?.startsWith("NONMEM did not start");
-  if (job !== "ended" || listing.version !== null || !unexplained) return verdict;
-  // nmfe adds NONMEM's output to the listing only at the end, so a killed run leaves it in OUTPUT.
-  if ((await findFile(folder, "OUTPUT"))?.size) {
-    return {
-      steps,
-      outcome: "incomplete",
-      warnings: ["NONMEM crashed or was killed. See OUTPUT in the run's folder."],
-    };
-  }
-  return { steps, outcome: "failed", warnings: [await launchFailure(folder)] };
-}
-
 export async function openRun(location: RunLocation): Promise<Run> {
   const { folder, job } = location;
-  if (!LISTING_NAME.test(location.listing)) {
-    throw new ToolError(`${location.listing} is not a listing. Name the run's .lst, .res or .out file.`);
-  }
   const found = await locate(folder, location.listing);
   if (typeof found === "string" && !(job && found === "does not exist")) {
     throw new ToolError(`The listing ${location.listing} ${found}.`);
@@ -77,7 +61,8 @@ export async function openRun(location: RunLocation): Promise<Run> {
   const [directory, stem] = [dirname(path), parse(path).name];
   const listing = file ? await readListing(file) : NO_LISTING;
   const stream = await expandIncludes(folder, directory, listing.echo);
-  const verdict = await withJobKnowledge(judgeRun(listing, stream.problems), listing, location);
+  const byListing = judgeRun(listing, stream.problems);
+  const verdict = job ? await withJobKnowledge(byListing, listing, folder, job) : byListing;
   if (!job && verdict.outcome === "incomplete" && stream.problems.length === 0 && listing.version === null) {
     verdict.warnings.unshift(`${location.listing} holds neither a control stream nor NONMEM's output.`);
   }
@@ -98,6 +83,16 @@ export async function openRun(location: RunLocation): Promise<Run> {
   const times = [...(file ? [file] : []), ...growing].map(({ modified }) => modified.getTime());
   const written = times.length > 0 ? new Date(Math.max(...times)) : null;
   return { ...verdict, ...stream, location, directory, stem, file, listing, rawFiles, written };
+}
+
+/** Of a run that was started elsewhere, only its files tell whether it lives. */
+const SILENCE_MS = 60 * 60 * 1000;
+
+export function stateOf({ location: { job }, outcome, listing, written }: Run): JobState {
+  if (job && job.state !== "succeeded") return job.state;
+  if (hasResults(outcome)) return "succeeded";
+  if (outcome === "failed" || job || listing.closed) return "failed";
+  return Date.now() - (written?.getTime() ?? 0) < SILENCE_MS ? "running" : "lost";
 }
 
 export const siblingOf = (run: Run, name: string): Promise<FoundFile | null> =>

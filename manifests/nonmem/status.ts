@@ -1,12 +1,13 @@
+import type { JobState } from "toolcast/runtime";
 import { belongsTo } from "./output/ext.js";
 import { type ExtTail, readExtTail } from "./output/ext-tail.js";
-import { hasResults, kindOfMethod, type ObjectiveKind, type Outcome } from "./output/step.js";
+import { kindOfMethod, type ObjectiveKind, type Outcome } from "./output/step.js";
 import { plannedSteps } from "./output/verdict.js";
 import { objectiveCaution } from "./results.js";
-import { openRun, type Run, type RunLocation } from "./run.js";
+import { openRun, type Run, type RunLocation, stateOf } from "./run.js";
 
 export interface RunStatus {
-  state: "running" | "succeeded" | "failed" | "cancelled" | "lost";
+  state: JobState;
   /** Null while the run goes on. */
   outcome: Outcome | null;
   step: number | null;
@@ -18,17 +19,6 @@ export interface RunStatus {
   objective_kind: ObjectiveKind | null;
   warnings: string[];
   as_of?: string;
-}
-
-/** Of a run that was started elsewhere, only its files tell whether it lives. */
-const SILENCE_MS = 60 * 60 * 1000;
-
-function stateOf({ location, outcome, listing, written }: Run): RunStatus["state"] {
-  if (location.job === "active") return "running";
-  if (location.job === "cancelled") return "cancelled";
-  if (hasResults(outcome)) return "succeeded";
-  if (outcome === "failed" || location.job === "ended" || listing.closed) return "failed";
-  return Date.now() - (written?.getTime() ?? 0) < SILENCE_MS ? "running" : "lost";
 }
 
 async function finalObjective(run: Run): Promise<{ ofv: number | null; tail?: ExtTail }> {
@@ -55,18 +45,20 @@ export async function statusOf(run: Run): Promise<RunStatus> {
   const title = run.listing.closed ? null : await tail?.findTitle();
   const method = title?.method ?? run.steps.at(-1)?.method ?? null;
   const kind = method === null ? (run.steps.at(-1)?.kind ?? null) : kindOfMethod(method);
+  const isActive = state === "pending" || state === "running";
+  const { job } = run.location;
   const shown = state === "running" || state === "succeeded" ? ofv : null;
   return {
     state,
-    outcome: state === "running" ? null : run.outcome,
+    outcome: isActive ? null : run.outcome,
     step: title?.table ?? (run.steps.length || (planned === 1 && tail?.latest ? 1 : null)),
     method,
     iteration: tail?.latest?.iteration ?? null,
     ofv: shown,
     objective_kind: shown === null ? null : kind,
     warnings: [
-      ...(run.location.job === "active" ? [] : run.warnings),
-      ...(state === "lost" ? ["It has written nothing for over an hour."] : []),
+      ...(job && isActive ? [job.reason ?? []].flat() : run.warnings),
+      ...(state === "lost" && !job ? ["It has written nothing for over an hour."] : []),
       ...(state === "succeeded" && kind ? objectiveCaution(kind) : []),
     ],
     ...(run.written && { as_of: run.written.toISOString() }),

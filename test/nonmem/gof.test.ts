@@ -1,10 +1,9 @@
-import { execFileSync } from "node:child_process";
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { findGofTables } from "../../manifests/nonmem/gof-tables.js";
-import { checkout, folderWith } from "../support/folders.js";
+import { folderWith } from "../support/folders.js";
 import { describeWithR } from "../support/programs.js";
 import { describeWithRealRuns, realRunsFolder } from "./real-runs.js";
+import { serveProject } from "./server.js";
 import { MODEL, runFiles } from "./synthetic.js";
 
 const HEADER = "TABLE NO.  1\n ID TIME MDV IPRED CWRES CONC PRED CONC\n";
@@ -17,10 +16,9 @@ const runWith = (files) => ({
   listing: "r.lst",
 });
 
-async function plot(location) {
-  const scripts = ["test/nonmem/plot-gof.R", "manifests/nonmem/gof.R"].map((path) => join(checkout, path));
-  const input = JSON.stringify((await findGofTables(location)).arguments);
-  return JSON.parse(execFileSync("Rscript", [...scripts, input], { encoding: "utf8" }));
+async function plot({ folder, listing }) {
+  const { ask } = await serveProject(folder);
+  return ask("plot_gof", { run_id: listing });
 }
 
 test("says why a run has nothing to plot", async () => {
@@ -35,7 +33,7 @@ describeWithR()("goodness-of-fit panels", () => {
       .replace(",1\n", " 1\n")
       .replaceAll("\n", "\r\n"),
   ])("reads repeated headers and columns, and leaves out dose rows: %#", async (sdtab1) => {
-    expect(await plot(runWith({ sdtab1 }))).toEqual({
+    expect(await plot(runWith({ sdtab1 }))).toMatchObject({
       observations: 6,
       rows_left_out: 2,
       panels: ["CONC vs PRED", "CONC vs IPRED", "CWRES vs PRED", "CWRES vs TIME"],
@@ -44,11 +42,9 @@ describeWithR()("goodness-of-fit panels", () => {
   });
 
   test("plots no table that is cut short", async () => {
-    const result = await plot(runWith({ sdtab1: HEADER + SUBJECT }));
-    expect(result).toEqual({
-      error: "None of the run's tables can be used.",
-      warnings: [expect.stringContaining("cut short")],
-    });
+    await expect(plot(runWith({ sdtab1: HEADER + SUBJECT }))).rejects.toThrow(
+      /None of the run's tables can be used.*sdtab1 is cut short/s,
+    );
   });
 
   describeWithRealRuns("of real runs", () => {

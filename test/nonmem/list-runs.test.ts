@@ -1,8 +1,8 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { listRuns } from "../../manifests/nonmem/list-runs.js";
 import { folderWith } from "../support/folders.js";
+import { serveProject } from "./server.js";
 import { listingText, runFiles } from "./synthetic.js";
 
 test("pages through listings in natural order, and past other files and links", async () => {
@@ -18,8 +18,9 @@ test("pages through listings in natural order, and past other files and links", 
   symlinkSync(outside, join(root, "linked"));
   symlinkSync(join(outside, "secret.lst"), join(root, "link.lst"));
 
-  const first = await listRuns(root, { limit: 2 });
-  const second = await listRuns(root, { limit: 2, cursor: first.next_cursor });
+  const { ask } = await serveProject(root);
+  const first = await ask("list_runs", { limit: 2 });
+  const second = await ask("list_runs", { limit: 2, cursor: first.next_cursor });
   expect([...first.runs, ...second.runs].map(({ run_id }) => run_id)).toEqual([
     "run2.lst",
     "run3.OUT",
@@ -32,6 +33,8 @@ test("pages through listings in natural order, and past other files and links", 
     state: "succeeded",
     ofv: 100.123456,
   });
-  expect((await listRuns(root, { folder: "sub" })).runs).toMatchObject([{ run_id: "sub/a.lst" }]);
-  await expect(listRuns(root, { folder: "linked" })).rejects.toThrow("lies outside");
+  expect((await ask("list_runs", { folder: "sub" })).runs).toMatchObject([{ run_id: "sub/a.lst" }]);
+  await expect(ask("list_runs", { folder: "linked" })).rejects.toThrow("lies outside");
+  await expect(ask("list_runs", { folder: "absent" })).rejects.toThrow("does not exist");
+  await expect(ask("list_runs", { cursor: "2" })).rejects.toThrow("not that of a page");
 });

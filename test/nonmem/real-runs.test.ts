@@ -1,12 +1,12 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { expect, test } from "vitest";
-import { listRuns } from "../../manifests/nonmem/list-runs.js";
+import { beforeAll, expect, test } from "vitest";
 import { readResults } from "../../manifests/nonmem/results.js";
 import { readStatus } from "../../manifests/nonmem/status.js";
 import { folderWith } from "../support/folders.js";
 import { describeWithRealRuns, realRuns, realRunsFolder } from "./real-runs.js";
+import { serveProject } from "./server.js";
 
 const resultsOf = (listing) => readResults({ folder: realRunsFolder, listing });
 const extName = (listing) => listing.replace(/\.\w+$/, ".ext");
@@ -19,9 +19,14 @@ const hasExt = (name) => withExt.some((run) => run.name === name);
 const ofvAsExpected = (name, ofv) => (hasExt(name) || ofv === null ? ofv : expect.closeTo(ofv, 3));
 
 describeWithRealRuns("real NONMEM runs", () => {
-  test.each(realRuns)("$name gives its expected values", async ({ name, folder, expected }) => {
-    const location = { folder, listing: expected.listing };
-    const results = await readResults(location);
+  let server;
+  beforeAll(async () => {
+    server = await serveProject(realRunsFolder);
+  });
+
+  test.each(realRuns)("$name gives its expected values through get_results", async ({ name, expected }) => {
+    const run_id = `${name}/${expected.listing}`;
+    const results = await server.ask("get_results", { run_id });
     const { outcome, covariance, nonmem_version } = expected;
     const ofv = ofvAsExpected(name, expected.ofv);
     expect(results).toMatchObject({ outcome, ofv, covariance, nonmem_version });
@@ -30,7 +35,8 @@ describeWithRealRuns("real NONMEM runs", () => {
     const digits = hasExt(name) ? 17 : 3;
     expect(thetas.map(({ estimate }) => Number(estimate.toPrecision(digits)))).toEqual(expected.thetas ?? []);
     if (outcome !== "minimization_successful" && ofv === null) expect(results.warnings).not.toEqual([]);
-    const status = await readStatus(location);
+    const status = await server.ask("get_run_status", { run_id });
+    expect(results.state).toBe(status.state);
     expect(status.state === "succeeded").toBe(!["failed", "incomplete"].includes(outcome));
     if (ofv !== null) expect(status).toMatchObject({ outcome, ofv });
   });
@@ -100,7 +106,7 @@ describeWithRealRuns("real NONMEM runs", () => {
   });
 
   test("all are found", async () => {
-    const { runs } = await listRuns(realRunsFolder, { limit: 1000 });
+    const { runs } = await server.ask("list_runs");
     expect(Object.fromEntries(runs.map(({ run_id, ofv }) => [run_id, ofv]))).toEqual(
       Object.fromEntries(
         realRuns.map(({ name, expected }) => [

@@ -8,6 +8,7 @@ import {
   extRow,
   extText,
   FOOTER,
+  jobThat,
   listingText,
   MODEL,
   runFiles,
@@ -71,7 +72,6 @@ test("takes nothing from another run's .ext, or through a link that leaves the f
   symlinkSync(join(other, "run1.lst"), join(folder, "link.lst"));
   expect((await readResults({ folder, listing: "run1.lst" })).ofv).toBe(100.123);
   await expect(readResults({ folder, listing: "link.lst" })).rejects.toThrow("lies outside");
-  await expect(readResults({ folder: other, listing: "run1.mod" })).rejects.toThrow("not a listing");
 });
 
 test("warns of a changed model, but not of another layout, and keeps the run's labels", async () => {
@@ -134,7 +134,7 @@ test("cautions on a SAEM objective and on an interrupted step", async () => {
 });
 
 test("a cancelled run is incomplete, whatever NONMEM wrote as it stopped", async () => {
-  expect(await read({}, "cancelled")).toMatchObject({
+  expect(await read({}, jobThat("cancelled"))).toMatchObject({
     outcome: "incomplete",
     ofv: null,
     warnings: ["The run was cancelled."],
@@ -157,7 +157,11 @@ test.each([
   [{ FDATA: "", FREPORT: "", nonmem: "" }, "failed", "without writing"],
   [{ FDATA: "", FREPORT: "", nonmem: "", OUTPUT: "begun" }, "incomplete", "killed"],
 ])("explains a job that ended with only %j", async (files, outcome, reason) => {
-  const results = await readResults({ folder: folderWith(files), listing: "run1.lst", job: "ended" });
+  const results = await readResults({
+    folder: folderWith(files),
+    listing: "run1.lst",
+    job: jobThat("succeeded"),
+  });
   expect(results).toMatchObject({ outcome, ofv: null, warnings: [expect.stringContaining(reason)] });
 });
 

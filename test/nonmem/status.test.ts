@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readStatus } from "../../manifests/nonmem/status.js";
 import { folderWith } from "../support/folders.js";
-import { extHead, extRow, extText, IMP, MODEL, runFiles, SAEM } from "./synthetic.js";
+import { extHead, extRow, extText, IMP, jobThat, MODEL, runFiles, SAEM } from "./synthetic.js";
 
 const TWO_STEPS = MODEL.replace("$EST METHOD=1 INTER", "$EST METHOD=SAEM\n$EST METHOD=IMP EONLY=1");
 const running = (ext, model = TWO_STEPS) => ({
@@ -53,8 +53,14 @@ test("an unfinished run that has long been silent is lost, and one whose job end
   const location = running(extText());
   for (const name of ["r.lst", "r.ext"]) utimesSync(join(location.folder, name), 1e9, 1e9);
   expect(await readStatus(location)).toMatchObject({ state: "lost", outcome: "incomplete", ofv: null });
-  expect(await readStatus({ ...location, job: "active" })).toMatchObject({ state: "running", warnings: [] });
-  expect(await readStatus({ ...location, job: "ended" })).toMatchObject({ state: "failed", ofv: null });
+  expect(await readStatus({ ...location, job: jobThat("running") })).toMatchObject({
+    state: "running",
+    warnings: [],
+  });
+  expect(await readStatus({ ...location, job: jobThat("succeeded") })).toMatchObject({
+    state: "failed",
+    ofv: null,
+  });
 });
 
 test("gives a finished run's outcome and final OFV", async () => {

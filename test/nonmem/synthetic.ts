@@ -86,3 +86,6 @@ export const runFiles = (name, { model = MODEL, observations = 6, ...step } = {}
   [`${name}.lst`]: listingText({ model, observations, steps: [stepText(step)] }),
   [`${name}.ext`]: extText(step),
 });
+
+/** What the job system would say of a run in that state. */
+export const jobThat = (state) => ({ state, logTail: () => "", project: ".", inputs: [] });

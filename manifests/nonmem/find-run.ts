@@ -1,0 +1,100 @@
+/** From a `run_id` to the run that it means. */
+import { realpath } from "node:fs/promises";
+import { basename, dirname, relative, resolve } from "node:path";
+import { glob } from "tinyglobby";
+import { confine, type HandlerContext, type Job, ToolError } from "toolcast/runtime";
+import { type FoundFile, findFile, locate } from "./files.js";
+import { isListing, LISTING_NAME } from "./output/listing.js";
+import type { RunLocation } from "./run.js";
+import { locationOf, stagedOf, submittedRun, submittedRuns } from "./submitted.js";
+
+export type Context = Pick<HandlerContext<"project">, "roots" | "jobs" | "warn">;
+
+export interface FoundRun {
+  run_id: string;
+  location: RunLocation;
+  job?: Job;
+}
+
+const MOST_NAMED = 10;
+const withoutExtension = (path: string): string => path.replace(/\.[a-z]+$/i, "");
+
+export const runOfJob = ({ roots }: Context, job: Job): FoundRun => ({
+  run_id: job.id,
+  location: locationOf(roots.project, job),
+  job,
+});
+
+/** Where run folders lie in the project, only its job can tell that a run was cancelled. */
+export async function runOfListing(context: Context, file: FoundFile): Promise<FoundRun> {
+  const job = await submittedRun(context.jobs, basename(dirname(file.path)));
+  if (job && resolve(job.workDir, stagedOf(job).listing) === file.path) return runOfJob(context, job);
+  return { run_id: file.name, location: { folder: context.roots.project, listing: file.name } };
+}
+
+export async function projectOf({ roots }: Context): Promise<string> {
+  return realpath(roots.project).catch(() => {
+    throw new ToolError(
+      `The project folder ${roots.project} does not exist. Set NONMEM_PROJECT, or pass --root project=DIR.`,
+    );
+  });
+}
+
+/** The paths, from `project`, of the files under `folder` that are named like a listing. */
+export async function listingPaths(project: string, folder: string): Promise<string[]> {
+  const paths = await glob("**/*.*", {
+    cwd: folder,
+    followSymbolicLinks: false,
+    ignore: "**/node_modules/**",
+  });
+  return paths
+    .filter((path) => LISTING_NAME.test(path))
+    .map((path) => relative(project, resolve(folder, path)));
+}
+
+/** The runs of a model file, a stem or a run's folder. A bare name is also looked for in subfolders. */
+async function runsNamedLike(context: Context, project: string, name: string): Promise<string[]> {
+  const isFile = (await findFile(project, name)) !== null;
+  const stem = isFile || /\.(mod|ctl|con|nmctl)$/i.test(name) ? withoutExtension(name) : name;
+  const isExact = (other: string): boolean => [stem, `${stem}/${basename(stem)}`].includes(other);
+  const isMatch = (other: string): boolean => isExact(other) || (!isFile && basename(other) === stem);
+
+  const matches = new Map<string, string>();
+  for await (const job of submittedRuns(context.jobs)) {
+    const { model } = stagedOf(job);
+    if (isMatch(withoutExtension(model)) && (!isFile || model === name)) matches.set(job.id, model);
+  }
+  for (const path of await listingPaths(project, project)) {
+    const file = isMatch(withoutExtension(path)) && (await findFile(project, path));
+    if (file && (await isListing(file)) && !(await runOfListing(context, file)).job) matches.set(path, path);
+  }
+  const exact = [...matches].filter(([, path]) => isExact(withoutExtension(path)));
+  return (exact.length > 0 ? exact : [...matches]).map(([id]) => id);
+}
+
+export async function findRun(context: Context, id: string, wait?: number): Promise<FoundRun> {
+  const job = await submittedRun(context.jobs, id, wait);
+  if (job) return runOfJob(context, job);
+  const project = await projectOf(context);
+  const file = await locate(project, id);
+  if (file === "lies outside the allowed folder")
+    throw new ToolError(`${id} lies outside the project folder.`);
+  if (LISTING_NAME.test(id)) {
+    if (typeof file === "string") throw new ToolError(`The listing ${id} ${file}. list_runs shows the runs.`);
+    return runOfListing(context, file);
+  }
+
+  const name = typeof file === "string" ? relative(project, confine(project, id) ?? project) : file.name;
+  const [only, ...others] = await runsNamedLike(context, project, name);
+  if (only === undefined) {
+    throw new ToolError(
+      `There is no run ${id}. Give an id from submit_run or the path of a listing; list_runs shows both. ` +
+        "Submitted runs are seen only by a server with --allow-write and the same project and state folders.",
+    );
+  }
+  if (others.length > 0) {
+    const named = [only, ...others].slice(0, MOST_NAMED).join(", ");
+    throw new ToolError(`${id} could mean ${others.length + 1} runs. Give one of these as run_id: ${named}.`);
+  }
+  return findRun(context, only, wait);
+}

@@ -1,0 +1,109 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { type CheckHandler, type StageHandler, ToolError } from "toolcast/runtime";
+import type * as types from "../../generated/nonmem/types.js";
+import * as checks from "./check-model.js";
+import * as comparisons from "./compare-runs.js";
+import { byteChunks } from "./files.js";
+import { type FoundRun, findRun } from "./find-run.js";
+import { findGofTables } from "./gof-tables.js";
+import { hasResults } from "./output/step.js";
+import { readResults } from "./results.js";
+import { openRun } from "./run.js";
+import { stageRun } from "./stage-run.js";
+import { readStatus } from "./status.js";
+import { locationOf, splitOptions, stagedOf } from "./submitted.js";
+
+export { listRuns } from "./list-runs.js";
+
+/** Leaves time to read the run within the tool's timeout. */
+const MOST_WAIT_SECONDS = 40;
+
+export const stage: StageHandler<types.SubmitRunInput, types.RootName> = async (
+  input,
+  { roots, scratch, env, warn },
+) => {
+  const { warnings, ...staged } = await stageRun(roots.project, input.control_stream, scratch());
+  for (const warning of warnings) warn(warning);
+  return {
+    result: { run_dir: scratch(), inputs: staged.inputs },
+    values: { ...staged, options: splitOptions(env.NMFE_OPTIONS ?? "") },
+    files: [input.control_stream],
+  };
+};
+
+/** nmfe exits with 0 after many kinds of failure. */
+export const check: CheckHandler<types.RootName> = async (facts, { roots }) => {
+  const job = { ...facts, state: "succeeded", logTail: () => "" } as const;
+  const { outcome, warnings } = await openRun(locationOf(roots.project, job));
+  return hasResults(outcome) ? undefined : (warnings[0] ?? `Its outcome is ${outcome}.`);
+};
+
+async function statusReply({ run_id, location, job }: FoundRun): Promise<types.GetRunStatusHandlerOutput> {
+  const submission = job && {
+    control_stream: stagedOf(job).model,
+    run_dir: job.workDir,
+    submitted_at: job.submittedAt,
+    started_at: job.startedAt ?? null,
+    ended_at: job.endedAt ?? null,
+    scheduler_id: job.schedulerId ?? null,
+    log_tail: job.logTail(),
+  };
+  return { run_id, ...(await readStatus(location)), submission: submission ?? null };
+}
+
+export const getRunStatus: types.GetRunStatusHandler = async ({ run_id, wait }, context) =>
+  statusReply(await findRun(context, run_id, Math.min(wait, MOST_WAIT_SECONDS)));
+
+export const getResults: types.GetResultsHandler = async (input, context) => {
+  const { run_id, location } = await findRun(context, input.run_id, Math.min(input.wait, MOST_WAIT_SECONDS));
+  return { run_id, ...(await readResults(location)) };
+};
+
+export const cancelRun: types.CancelRunHandler = async ({ run_id }, context) => {
+  const run = await findRun(context, run_id);
+  const before = await statusReply(run);
+  if (before.outcome !== null) {
+    context.warn("The run had already ended, and stays as it is.");
+    return before;
+  }
+  if (!run.job) {
+    throw new ToolError(
+      `${run.run_id} was not started by submit_run, and this server changes no file of the project. ` +
+        "To stop it, make an empty file stop.sig in its folder.",
+    );
+  }
+  await context.jobs.cancel(run.job.id, { wait: MOST_WAIT_SECONDS });
+  return statusReply(await findRun(context, run.job.id));
+};
+
+export const compareRuns: types.CompareRunsHandler = async ({ run_ids }, context) => {
+  const runs = await Promise.all(run_ids.map((id) => findRun(context, id)));
+  return comparisons.compareRuns(runs.map(({ run_id, location }) => ({ run_id, ...location })));
+};
+
+export const checkModel: types.CheckModelHandler = ({ control_stream }, { roots }) =>
+  checks.checkModel(roots.project, control_stream);
+
+export const plotGof: types.PlotGofHandler = async (input, context) => {
+  const { run_id, location } = await findRun(context, input.run_id);
+  const { files, layout, ...notes } = await findGofTables(location);
+  // R gets copies, since the sandbox hides the folders of submitted runs.
+  const tables = await Promise.all(
+    files.map(async (file, index) => {
+      const folder = join(context.scratch(), String(index));
+      await mkdir(folder);
+      const copy = join(folder, basename(file.path));
+      await writeFile(copy, byteChunks(file));
+      return copy;
+    }),
+  );
+  const drawn = await context.r({ file: "gof.R", function: "plot_gof" }, { tables, ...layout });
+  return {
+    run_id,
+    observations: Number(drawn.observations),
+    rows_left_out: Number(drawn.rows_left_out),
+    panels: [drawn.panels].flat().map(String),
+    ...notes,
+  };
+};

@@ -1,0 +1,27 @@
+run_id: { type: string, description: "The run's id, or the path of its listing in the project." }
+state:
+  type: string
+  enum: [pending, running, succeeded, failed, cancelled, timed_out, lost]
+  description: A run has succeeded when it has results, whether or not it converged.
+outcome:
+  type: string
+  enum: [minimization_successful, minimization_terminated, completed, failed, incomplete]
+  description: >-
+    Of the last estimation step. It is completed where the method gives no verdict, as with EM, Bayes,
+    evaluation and simulation.
+outcome_if_known:
+  type: [string, "null"]
+  enum: [minimization_successful, minimization_terminated, completed, failed, incomplete, null]
+  description: Null until the run has ended.
+ofv: { type: [number, "null"], description: The final objective function value. Null where there is none. }
+objective_kind:
+  type: [string, "null"]
+  enum: [ofv, importance_sampling, saem, bayes, design, null]
+  description: Only ofv and importance_sampling are -2 log-likelihoods, the latter with Monte Carlo noise.
+method: { type: [string, "null"], description: "The estimation method, in NONMEM's words." }
+covariance: { type: string, enum: [successful, failed, not_run], description: How the covariance step ended. }
+flags:
+  type: array
+  items: { type: string, enum: [near_boundary, rounding_errors, max_evaluations, minimization_problems] }
+  description: NONMEM's own cautions about the minimization.
+written: { type: [string, "null"], description: When the run's output was last written. }
