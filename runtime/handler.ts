@@ -44,6 +44,17 @@ export type PromptHandler = (
 
 export type PromptContext = Pick<HandlerContext, "ask" | "canAsk" | "signal" | "roots">;
 
+/** A resource written in TypeScript. It gets the variables of its URI, and gives its text. */
+export type ResourceHandler<Root extends string = string> = (
+  values: Readonly<Record<string, string>>,
+  context: ResourceContext<Root>,
+) => string | Promise<string>;
+
+export type ResourceContext<Root extends string = string> = Pick<
+  HandlerContext<Root>,
+  "roots" | "jobs" | "signal"
+>;
+
 export interface RunOptions {
   stdin?: string;
   cwd?: string;

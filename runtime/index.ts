@@ -6,6 +6,8 @@ export type {
   HandlerContext,
   PromptContext,
   PromptHandler,
+  ResourceContext,
+  ResourceHandler,
   RFunction,
   RunOptions,
   RunResult,

@@ -12,8 +12,10 @@ export function offerResources(server: Server, host: Host, caller: Caller, canSu
   server.setRequestHandler("resources/templates/list", async () => ({
     resourceTemplates: (await import("./resources/list.js")).listTemplates(host, caller),
   }));
-  server.setRequestHandler("resources/read", async ({ params }) => ({
-    contents: [await (await import("./resources/read.js")).readResource(host, caller, params.uri)],
+  server.setRequestHandler("resources/read", async ({ params }, { mcpReq }) => ({
+    contents: [
+      await (await import("./resources/read.js")).readResource(host, caller, params.uri, mcpReq.signal),
+    ],
   }));
   offerCompletion(server, host, caller);
   if (!canSubscribe) return;

@@ -159,7 +159,7 @@ export interface ResourceSpec {
   description: string;
   mimeType?: string;
   /** `text` and `file` are templates of the URI's variables. */
-  content: { text: string } | RootFile;
+  content: { text: string } | RootFile | { handler: HandlerReference };
   maxOutputBytes: number;
   scopes: string[];
 }

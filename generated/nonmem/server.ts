@@ -18,6 +18,7 @@ export const definition: runtime.ServerDefinition = {
     "handlers.ts#compareRuns": handlers.compareRuns satisfies types.CompareRunsHandler,
     "handlers.ts#checkModel": handlers.checkModel satisfies types.CheckModelHandler,
     "handlers.ts#plotGof": handlers.plotGof satisfies types.PlotGofHandler,
+    "handlers.ts#readListing": handlers.readListing,
   },
 };
 

@@ -867,6 +867,17 @@ export const spec: ServerSpec = {
       "scopes": []
     }
   ],
+  "resources": [
+    {
+      "name": "listing",
+      "uri": "nonmem://listing/{+run_id}",
+      "title": "A run's listing",
+      "description": "NONMEM's own report of a submitted run, or of a run in the project.",
+      "content": {"handler": {"module": "handlers.ts", "export": "readListing"}},
+      "maxOutputBytes": 2097152,
+      "scopes": []
+    }
+  ],
   "prompts": [
     {
       "name": "review_run",
@@ -883,7 +894,7 @@ export const spec: ServerSpec = {
         "messages": [
           {
             "role": "user",
-            "text": "Review the NONMEM run {{run_id}}. Call get_results and plot_gof for it.\n\nIf it failed or has not finished, say why and what to mend, and stop there. Otherwise report:\n1. The outcome, the method and the OFV, and whether the covariance step succeeded.\n2. Every warning and flag, and what it means for this model.\n3. A table of the estimates with their labels and RSE. Mark those that are fixed or imprecise.\n4. Shrinkage and the condition number, and which diagnostics they make less reliable.\n5. Any trend in the goodness-of-fit panels.\n6. What you would try next.\n\nQuote numbers as the tools give them, with the as_of time. A null is unknown: do not fill it in.\n"
+            "text": "Review the NONMEM run {{run_id}}. Call get_results and plot_gof for it.\nFor what they leave open, read its listing, the resource nonmem://listing/{{run_id}}.\n\nIf it failed or has not finished, say why and what to mend, and stop there. Otherwise report:\n1. The outcome, the method and the OFV, and whether the covariance step succeeded.\n2. Every warning and flag, and what it means for this model.\n3. A table of the estimates with their labels and RSE. Mark those that are fixed or imprecise.\n4. Shrinkage and the condition number, and which diagnostics they make less reliable.\n5. Any trend in the goodness-of-fit panels.\n6. What you would try next.\n\nQuote numbers as the tools give them, with the as_of time. A null is unknown: do not fill it in.\n"
           }
         ]
       },

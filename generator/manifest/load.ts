@@ -44,7 +44,7 @@ export function readManifest(reference: string, { needsCode = true } = {}): Load
   const context = { sources, rootNames: [...roots.keys()], handlers: [] };
   const tools = written.flatMap((tool) => readTool(tool, context) ?? []);
   tools.push(...jobToolsFor(tools, written));
-  const resources = readResources(items.resources, context.rootNames);
+  const resources = readResources(items.resources, context);
   const prompts = readPrompts(items.prompts, resources, context);
   const { name, version, description, instructions } = outlines[0] ?? {};
   checkNames(written, name?.value ?? "");

@@ -18,6 +18,7 @@ export const resourceShape = fields({
   text: z.string().optional().describe("The content. {{name}} inserts a variable of the URI."),
   root: text.optional().describe("The root that holds the file."),
   file: text.optional().describe("A path inside the root. {{name}} inserts a variable of the URI."),
+  handler: handlerReference.optional().describe("A TypeScript function that gives the text."),
   maxOutput: size.optional().describe("The largest file that is served. Default: 2MiB."),
   ...shared,
 });

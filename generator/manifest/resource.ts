@@ -2,27 +2,29 @@ import { isAbsolute } from "node:path";
 import { parseUri, variablesOf } from "../../runtime/resources/pattern.js";
 import type { ResourceSpec } from "../../runtime/spec.js";
 import { placeholdersOf } from "../../runtime/template.js";
+import { readHandler } from "./bindings/handler.js";
 import type { Fields, Located } from "./fields.js";
 import type { WrittenItem } from "./gather.js";
 import { requireDistinct, requireOneOf, requirePlaceholders, requireRoot } from "./items.js";
 import type { WrittenResource } from "./resource-shapes.js";
 import { accessSettings } from "./settings.js";
 import type { Place } from "./source.js";
+import type { ToolContext } from "./tool.js";
 
-export function readResources(written: WrittenItem<WrittenResource>[], rootNames: string[]): ResourceSpec[] {
+export function readResources(written: WrittenItem<WrittenResource>[], context: ToolContext): ResourceSpec[] {
   for (const key of ["name", "uri"] as const)
     requireDistinct(
       written.flatMap(({ own }) => own[key] ?? []),
       `a resource with the ${key}`,
     );
-  return written.flatMap((resource) => readResource(resource, rootNames) ?? []);
+  return written.flatMap((resource) => readResource(resource, context) ?? []);
 }
 
-function readResource(written: WrittenItem<WrittenResource>, rootNames: string[]): ResourceSpec | undefined {
+function readResource(written: WrittenItem<WrittenResource>, context: ToolContext): ResourceSpec | undefined {
   const { own, place } = written;
   const { name, uri, title, description, mimeType } = own;
-  requireOneOf(["text", "file"], own, place, "The resource");
-  const content = uri && readContent(own, place, readVariables(uri), rootNames);
+  requireOneOf(["text", "file", "handler"], own, place, "The resource");
+  const content = uri && readContent(own, place, readVariables(uri), context);
   if (!name || !uri || !description || !content) return undefined;
   return {
     name: name.value,
@@ -46,19 +48,20 @@ function readVariables({ value, place }: Located<string>): string[] {
 }
 
 function readContent(
-  { text, file, root }: Fields<WrittenResource>,
+  { text, file, root, handler }: Fields<WrittenResource>,
   place: Place,
   variables: string[],
-  rootNames: string[],
+  context: ToolContext,
 ): ResourceSpec["content"] | undefined {
   const template = text ?? file;
   if (template) requirePlaceholders(template, variables, "variable of the URI named");
-  if (text && root) root.place.errorAtKey("Only a file has a root.", "Remove `root`.");
+  if ((text || handler) && root) root.place.errorAtKey("Only a file has a root.", "Remove `root`.");
   if (text) return { text: text.value };
+  if (handler) return { handler: readHandler(handler, context) };
   if (!file) return undefined;
 
   if (root === undefined) place.error("The resource's file has no root.", "Add `root:` with a root's name.");
-  if (root) requireRoot(root, rootNames);
+  if (root) requireRoot(root, context.rootNames);
   if (isAbsolute(file.value) || file.value.split("/").includes(".."))
     file.place.error("The file must lie inside its root.", "Write its path from the root's folder.");
   if (file.value.includes("*"))

@@ -8,7 +8,7 @@ import { isListing, LISTING_NAME } from "./output/listing.js";
 import type { RunLocation } from "./run.js";
 import { locationOf, stagedOf, submittedRun, submittedRuns } from "./submitted.js";
 
-export type Context = Pick<HandlerContext<"project">, "roots" | "jobs" | "warn">;
+export type Context = Pick<HandlerContext<"project">, "roots" | "jobs">;
 
 export interface FoundRun {
   run_id: string;

@@ -1,12 +1,13 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { type CheckHandler, type StageHandler, ToolError } from "toolcast/runtime";
+import { type CheckHandler, type ResourceHandler, type StageHandler, ToolError } from "toolcast/runtime";
 import type * as types from "../../generated/nonmem/types.js";
 import * as checks from "./check-model.js";
 import * as comparisons from "./compare-runs.js";
-import { byteChunks } from "./files.js";
+import { byteChunks, decode, findFile, readBytes } from "./files.js";
 import { type FoundRun, findRun } from "./find-run.js";
 import { findGofTables } from "./gof-tables.js";
+import { isListing } from "./output/listing.js";
 import { hasResults } from "./output/step.js";
 import { readResults } from "./results.js";
 import { openRun } from "./run.js";
@@ -18,6 +19,7 @@ export { listRuns } from "./list-runs.js";
 
 /** Leaves time to read the run within the tool's timeout. */
 const MOST_WAIT_SECONDS = 40;
+const MOST_LISTING_BYTES = 16 << 20;
 
 export const stage: StageHandler<types.SubmitRunInput, types.RootName> = async (
   input,
@@ -106,4 +108,13 @@ export const plotGof: types.PlotGofHandler = async (input, context) => {
     panels: [drawn.panels].flat().map(String),
     ...notes,
   };
+};
+
+export const readListing: ResourceHandler<types.RootName> = async ({ run_id = "" }, context) => {
+  const { location } = await findRun(context, run_id);
+  const file = await findFile(location.folder, location.listing);
+  // Another file with such a name may hold data, which this server does not hand out.
+  if (!file || !(await isListing(file))) throw new ToolError(`${run_id} has no NONMEM listing.`);
+  if (file.size > MOST_LISTING_BYTES) throw new ToolError(`${file.name} is too large to serve: over 16 MiB.`);
+  return decode(await readBytes(file, 0, file.size)).replaceAll("\0", "");
 };

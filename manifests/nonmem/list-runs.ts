@@ -1,14 +1,15 @@
 import { join, relative } from "node:path";
-import { type Job, ToolError } from "toolcast/runtime";
+import { type HandlerContext, type Job, ToolError } from "toolcast/runtime";
 import type { ListRunsHandlerInput, ListRunsHandlerOutput } from "../../generated/nonmem/types.js";
 import { titleOf } from "./control/records.js";
 import { findFile, leavesFolder, locate } from "./files.js";
-import { type Context, type FoundRun, listingPaths, projectOf, runOfJob, runOfListing } from "./find-run.js";
+import { type FoundRun, listingPaths, projectOf, runOfJob, runOfListing } from "./find-run.js";
 import { isListing, LISTING_NAME } from "./output/listing.js";
 import { openRun } from "./run.js";
 import { statusOf } from "./status.js";
 import { stagedOf, submittedRun, submittedRuns } from "./submitted.js";
 
+type Context = HandlerContext<"project">;
 type RunSummary = ListRunsHandlerOutput["runs"][number];
 
 const collator = new Intl.Collator("en", { numeric: true });

@@ -144,6 +144,13 @@ tools:
     outputSchema: { $ref: schemas/gof.yaml }
     handler: ./handlers.ts#plotGof
 
+resources:
+  - name: listing
+    title: A run's listing
+    uri: nonmem://listing/{+run_id}
+    description: NONMEM's own report of a submitted run, or of a run in the project.
+    handler: ./handlers.ts#readListing
+
 prompts:
   - name: review_run
     title: Review a run
@@ -152,6 +159,7 @@ prompts:
       - { name: run_id, required: true, description: "An id from submit_run, or the path of a listing." }
     text: |
       Review the NONMEM run {{run_id}}. Call get_results and plot_gof for it.
+      For what they leave open, read its listing, the resource nonmem://listing/{{run_id}}.
 
       If it failed or has not finished, say why and what to mend, and stop there. Otherwise report:
       1. The outcome, the method and the OFV, and whether the covariance step succeeded.

@@ -10,7 +10,7 @@ import { messageOf, ToolError } from "../errors.js";
 import { fingerprint } from "../fingerprint.js";
 import type { Caller } from "../host.js";
 import { resolvePathSetting } from "../locations.js";
-import { grantsOf } from "../sandbox/policy.js";
+import { policyOf } from "../sandbox/policy.js";
 import { removeScratch } from "../scratch/folder.js";
 import type { JobSpec, ToolSpec } from "../spec.js";
 import { expandVariables, variablesIn } from "../variables.js";
@@ -90,7 +90,7 @@ async function prepare(submission: Submission, folder: JobFolder, workDir: strin
   const { host, tool, job, input, signal } = submission;
   const resources = resourcesOf(tool, job);
   // A missing program is refused now, and not after staging and hours in a queue.
-  if (tool.binding.kind === "command") grantsOf(host, tool, programOf(submission, tool.binding));
+  if (tool.binding.kind === "command") policyOf(host, tool, programOf(submission, tool.binding));
   const { result = {}, values = {}, files: copied = [] } = await stageJob(submission, job, workDir);
   const { argv, scripts } = describeRun({ ...submission, staged: values }, workDir);
   if (argv) submission.report.commands.push(argv);

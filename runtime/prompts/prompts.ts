@@ -58,7 +58,7 @@ async function fillPrompt(host: Host, request: PromptRequest): Promise<GetPrompt
     return { description, messages: await runHandler(host, content.handler, values, context) };
   }
   const messages = await Promise.all(
-    content.messages.map((message) => fillMessage(host, caller, message, values)),
+    content.messages.map((message) => fillMessage(host, request, message, values)),
   );
   return { description, messages: messages.flat() };
 }
@@ -86,7 +86,7 @@ function checked(host: Host, { name, enum: allowed, root }: PromptArgumentSpec, 
 
 async function fillMessage(
   host: Host,
-  caller: Caller,
+  { caller, signal }: PromptRequest,
   message: PromptMessageSpec,
   values: Values,
 ): Promise<PromptMessage[]> {
@@ -101,7 +101,7 @@ async function fillMessage(
     return value === undefined || isWholeUri ? value : encodePath(value);
   });
   if (uri === undefined) return [];
-  const resource = await readResource(host, caller, uri);
+  const resource = await readResource(host, caller, uri, signal);
   const { mimeType } = resource;
   if ("blob" in resource && mimeType?.startsWith("image/"))
     return [{ role, content: { type: "image", mimeType, data: resource.blob } }];

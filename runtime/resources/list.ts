@@ -59,7 +59,7 @@ async function filesOf(
   host: Host,
   resource: ResourceSpec,
 ): Promise<{ path: string; uri: string; values: Values }[]> {
-  if ("text" in resource.content) return [];
+  if (!("file" in resource.content)) return [];
   const { root, file } = resource.content;
   const uriPattern = parseUri(resource.uri);
   const variables = variablesOf(uriPattern);

@@ -16,19 +16,30 @@ import type { RootFile } from "../spec.js";
 import { fillTemplate } from "../template.js";
 import { servedPath } from "./files.js";
 import { findResource } from "./find.js";
+import { textFromHandler } from "./handler.js";
 import type { Values } from "./pattern.js";
 
 export type Contents = ReadResourceResult["contents"][number];
 
-export function readResource(host: Host, caller: Caller, uri: string): Promise<Contents> {
-  return audited(host, "resources/read", { caller, name: uri }, () => contentsOf(host, caller, uri));
+export function readResource(
+  host: Host,
+  caller: Caller,
+  uri: string,
+  signal: AbortSignal,
+): Promise<Contents> {
+  return audited(host, "resources/read", { caller, name: uri }, () => contentsOf(host, caller, uri, signal));
 }
 
-async function contentsOf(host: Host, caller: Caller, uri: string): Promise<Contents> {
+async function contentsOf(host: Host, caller: Caller, uri: string, signal: AbortSignal): Promise<Contents> {
   const { resource, values } = findResource(host, caller, uri);
   const { content, mimeType, maxOutputBytes } = resource;
   if ("text" in content)
     return { uri, mimeType: mimeType ?? "text/plain", text: fillText(content.text, values, mimeType) };
+  if ("handler" in content) {
+    const text = await textFromHandler(host, caller, content.handler, values, signal);
+    requireFit(uri, Buffer.byteLength(text), maxOutputBytes);
+    return { uri, mimeType: mimeType ?? "text/plain", text };
+  }
 
   const path = fileOf(host, content, values, uri);
   const { bytes, totalBytes } = await readInside(dirname(path), basename(path), maxOutputBytes).catch(
@@ -38,14 +49,18 @@ async function contentsOf(host: Host, caller: Caller, uri: string): Promise<Cont
         : new Error(`${uri} cannot be read (${codeOf(error)}).`);
     },
   );
-  if (totalBytes > maxOutputBytes)
-    throw new ProtocolError(
-      ProtocolErrorCode.InvalidParams,
-      `${uri} has ${totalBytes} bytes, more than the resource's maxOutput of ${maxOutputBytes}. Raise it in the manifest.`,
-    );
+  requireFit(uri, totalBytes, maxOutputBytes);
   const isText = isUtf8(bytes) && !bytes.includes(0);
   const body = isText ? { text: bytes.toString() } : { blob: bytes.toString("base64") };
   return { uri, mimeType: mimeType ?? (await mimeTypeOf(path, isText)), ...body };
+}
+
+function requireFit(uri: string, bytes: number, most: number): void {
+  if (bytes > most)
+    throw new ProtocolError(
+      ProtocolErrorCode.InvalidParams,
+      `${uri} has ${bytes} bytes, more than the resource's maxOutput of ${most}. Raise it in the manifest.`,
+    );
 }
 
 /** The real path of a resource's file. A value cannot lead out of the part of the root that `file` names. */

@@ -13,7 +13,7 @@ const watches = new WeakMap<Server, Map<string, () => void>>();
 export function subscribe(server: Server, host: Host, caller: Caller, uri: string): void {
   const { resource, values } = findResource(host, caller, uri);
   const stops = watchesOf(server);
-  if ("text" in resource.content || stops.has(uri) || !server.transport) return;
+  if (!("file" in resource.content) || stops.has(uri) || !server.transport) return;
   if (stops.size >= MOST_SUBSCRIPTIONS)
     throw new ProtocolError(
       ProtocolErrorCode.InvalidParams,
