@@ -18,14 +18,16 @@ run_request <- function(request) {
   setwd(setup$dir)
   set_variables(request$env)
   if (!is_sourced) {
-    with_jit(eval(parse_tool_file(), globalenv()))
+    statements <- parse_tool_file()
+    with_jit(jit_level, eval(statements, globalenv()))
     is_sourced <<- TRUE
+    if (setup$mode == "fork") adopt_bytecode()
   }
   name <- request[["function"]]
   target <- find_function(name)
   if (is.null(request$arguments)) return(encode(inspect(name, target, as.character(request$inputs))))
 
-  returned <- with_jit(call_exactly(name, target, decode(request$arguments)))
+  returned <- call_exactly(name, target, decode(request$arguments))
   value <- returned$value
   # print(plot) gives its plot back, and it is not to be drawn twice.
   if (!returned$visible && is_plot(value) && devices_opened > 0) value <- NULL
@@ -45,7 +47,7 @@ call_exactly <- function(name, target, arguments) {
     if (any(startsWith(formal, inputs[!inputs %in% formals]))) symbols[formal] <- list(quote(expr = ))
   }
   head <- if (identical(get0(name, globalenv(), mode = "function"), target)) as.name(name) else target
-  withVisible(eval(as.call(c(head, symbols)), arguments, globalenv()))
+  with_jit(jit_level, withVisible(eval(as.call(c(head, symbols)), arguments, globalenv())))
 }
 
 check_inputs <- function(name, target, inputs) {
@@ -60,11 +62,11 @@ check_inputs <- function(name, target, inputs) {
   formals
 }
 
-# For `toolcast doctor`: the arguments that have no default.
+# For `toolcast doctor`: R's version, then the arguments that have no default.
 inspect <- function(name, target, inputs) {
   formals <- check_inputs(name, target, inputs)
   has_no_default <- vapply(formals(args(target)), identical, NA, quote(expr = ))
-  setdiff(formals[has_no_default], "...")
+  c(as.character(getRversion()), setdiff(formals[has_no_default], "..."))
 }
 
 set_variables <- function(variables) {
@@ -73,9 +75,9 @@ set_variables <- function(variables) {
   }
 }
 
-with_jit <- function(code) {
-  compiler::enableJIT(jit_level)
-  on.exit(compiler::enableJIT(0))
+with_jit <- function(level, code) {
+  before <- compiler::enableJIT(level)
+  on.exit(compiler::enableJIT(before))
   code
 }
 

@@ -39,7 +39,7 @@ reporting <- function(code) {
       # Below 0 the code has asked to ignore warnings, and from 2 on to make them errors.
       level <- getOption("warn")
       if (level >= 0 && level < 2) {
-        send_text("warning", conditionMessage(condition))
+        with_jit(0, send_text("warning", conditionMessage(condition)))
         tryInvokeRestart("muffleWarning")
       }
     },
@@ -47,7 +47,7 @@ reporting <- function(code) {
       if (inherits(condition, "packageStartupMessage")) {
         tryInvokeRestart("muffleMessage")
       } else if (sink.number("message") == 2) {
-        send_text("message", conditionMessage(condition))
+        with_jit(0, send_text("message", conditionMessage(condition)))
         tryInvokeRestart("muffleMessage")
       }
     }

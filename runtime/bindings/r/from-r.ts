@@ -17,7 +17,8 @@ import type { Atom, RFrame, RList, RValue, RVector } from "./value.js";
 const SCALAR_TYPES = ["string", "number", "integer", "boolean"];
 
 /** What a function returned, as the object of a result. R has no scalars, so the schema decides each shape. */
-export function fromR(value: RValue, schema: ObjectSchema | undefined, report: Report): unknown {
+export function fromR(returned: RValue, schema: ObjectSchema | undefined, report: Report): unknown {
+  const value: RValue = returned.type === "plot" ? { type: "null" } : returned;
   const root = schema ?? {};
   const shaper = new Shaper(root, report);
   const declared = propertyNamesOf(root, root);
@@ -28,13 +29,13 @@ export function fromR(value: RValue, schema: ObjectSchema | undefined, report: R
       : declared.length === 0 || declared.includes(wrapper) || !mayBeObject(value);
   const shaped = isWrapped
     ? shaper.object({ type: "list", names: [wrapper], values: [value] }, root, [])
-    : shaper.shape(value.type === "plot" ? { type: "null" } : value, { type: "object", ...root }, []);
+    : shaper.shape(value, { type: "object", ...root }, []);
   shaper.reportLosses();
   return shaped;
 }
 
 function mayBeObject(value: RValue): boolean {
-  return value.type === "null" || value.type === "plot" || "names" in value;
+  return value.type === "null" || "names" in value;
 }
 
 class Shaper {

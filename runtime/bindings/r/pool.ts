@@ -41,7 +41,7 @@ class Pool {
     const distinct = new Map(plans.map((plan) => [keyOf(plan), plan]));
     for (const [key, plan] of [...distinct].slice(0, MAX_WORKERS_STARTED_AHEAD)) {
       if (this.#used.has(key)) continue;
-      const starting = this.#startIdle(key, plan);
+      const starting = this.#startIdle(key, { ...plan, isAhead: true });
       this.#ahead.set(key, starting);
       // A call of the tool meets the same fault, and reports it.
       await (await starting)?.started().catch(() => {});
@@ -84,7 +84,8 @@ class Pool {
   ): Promise<T> {
     signal.throwIfAborted();
     await this.#ahead.get(key);
-    const worker = (plan.workDir === undefined && (await this.#takeIdle(key))) || (await this.#start(plan));
+    const worker =
+      (plan.workDir === undefined && (await this.#takeIdle(key, signal))) || (await this.#start(plan));
     let isKept = false;
     try {
       await untilAborted(signal, worker.started());
@@ -96,14 +97,20 @@ class Pool {
     }
   }
 
-  async #takeIdle(key: string): Promise<Worker | undefined> {
+  async #takeIdle(key: string, signal: AbortSignal): Promise<Worker | undefined> {
     for (;;) {
       const idle = this.#idle.findLast((candidate) => candidate.key === key);
       if (!idle) return undefined;
       const { worker } = idle;
       this.#unpark(worker);
-      if ((await idle.isUsable) && !worker.isGone && !worker.isStale) return worker;
+      if (
+        !worker.isStale() &&
+        (await untilAborted(signal, idle.isUsable).catch(() => false)) &&
+        !worker.isGone
+      )
+        return worker;
       void this.#retire(worker);
+      signal.throwIfAborted();
     }
   }
 

@@ -44,7 +44,7 @@ export function runR(
 /** Starts R for some of `tools`, ahead of their first call. */
 export function warmUpR(host: Host, tools: ToolSpec[]): Promise<void> {
   const plans = tools.flatMap((tool) =>
-    tool.binding.kind === "r" ? planWorker({ host, tool }, tool.binding) : [],
+    tool.binding.kind === "r" && !tool.job ? planWorker({ host, tool }, tool.binding) : [],
   );
   return poolOf(host).warmUp(plans);
 }

@@ -10,14 +10,19 @@ local(envir = new.env(parent = baseenv()), {
 
   # stdin is opened for each line, so that closeAllConnections() in the user's code does no harm.
   # A line is sent only when the worker waits for one, so none is lost in the buffer.
-  read_request <- function(input = file("stdin", "rb")) {
+  read_line <- function(input = file("stdin", "rb")) {
     on.exit(close(input))
     line <- readLines(input, 1, encoding = "UTF-8")
-    if (length(line) > 0) jsonlite::parse_json(line)
+    if (length(line) > 0) line
+  }
+
+  read_request <- function(...) {
+    line <- read_line(...)
+    if (!is.null(line)) jsonlite::parse_json(line)
   }
 
   setup <- read_request()
-  for (part in c("events.R", "decode.R", "encode.R", "load.R", "plots.R", "call.R", "serve.R")) {
+  for (part in c("events.R", "decode.R", "encode.R", "load.R", "bytecode.R", "plots.R", "call.R", "serve.R")) {
     eval(parse(file.path(setup$code, part), keep.source = FALSE))
   }
   serve()

@@ -12,6 +12,11 @@ import { grantedTool, R_CODE, R_PROGRAM, type WorkerPlan, workerCommand } from "
 
 /** How long a fork may take to go after its answer. Past that, the call has left a process running. */
 const FORK_END_MS = 500;
+/** With `reuse`, how often to look whether the sandbox is out of date. A look costs more than a call. */
+const REUSE_CHECK_MS = 1000;
+
+/** `between`: one fork has ended, and the next is not yet ready. */
+type State = "starting" | "ready" | "busy" | "between" | "gone";
 
 /** One R process in its cell, which serves one call at a time. */
 export class Worker {
@@ -32,26 +37,31 @@ export class Worker {
   readonly #cell: Cell;
   readonly #running: Running;
   readonly #changes = new EventEmitter();
-  #state: "starting" | "ready" | "busy" | "gone" = "starting";
+  #state: State = "starting";
   #startUpText: string[] = [];
   #startUpError: string | undefined;
   #sources: string[] = [];
   #stamp = "";
+  #checkedAt = 0;
   #ownFiles = new Set<string>();
   #closing: Promise<void> | undefined;
 
   static async start(plan: WorkerPlan): Promise<Worker> {
-    const cell = await openCell(plan.host, grantedTool(plan), R_PROGRAM, plan.workDir);
+    let cell: Cell | undefined;
     try {
+      cell = await openCell(plan.host, grantedTool(plan), R_PROGRAM, plan.workDir);
       return new Worker(plan, cell, await cell.start(workerCommand(plan, cell.scratch)));
     } catch (error) {
-      await cell.close();
-      throw new ToolError(`${messageOf(error)}\nThis tool needs R, with ${R_PROGRAM} on the server's PATH.`);
+      await cell?.close();
+      if (!messageOf(error).includes(`${R_PROGRAM} was not found`)) throw error;
+      throw new ToolError(
+        `${R_PROGRAM} was not found on PATH, and this tool needs R. Install R, or add its bin folder to PATH in \`env\`.`,
+      );
     }
   }
 
   private constructor(plan: WorkerPlan, cell: Cell, running: Running) {
-    const { host, tool, binding, mode } = plan;
+    const { host, tool, binding, mode, isAhead = false } = plan;
     const mark = randomUUID();
     this.plan = plan;
     this.scratch = cell.scratch;
@@ -67,7 +77,16 @@ export class Worker {
       this.listener?.({ kind: "ended", data: null });
     });
     const [dir, file] = [tool.dir, binding.file].map((location) => resolveLocation(host.baseDir, location));
-    this.#write({ mark, mode, code: R_CODE, dir, file, packages: binding.packages, exchange: this.exchange });
+    this.#write({
+      mark,
+      mode,
+      isAhead,
+      code: R_CODE,
+      dir,
+      file,
+      packages: binding.packages,
+      exchange: this.exchange,
+    });
   }
 
   /** Waits until R takes calls, and throws the reason where it never does. */
@@ -91,6 +110,7 @@ export class Worker {
     const timer = lasts ? undefined : setTimeout(this.kill, FORK_END_MS);
     await this.#whileState("busy");
     clearTimeout(timer);
+    await this.#whileState("between");
     if (this.#state === "gone") return false;
     try {
       return (
@@ -105,10 +125,12 @@ export class Worker {
     return this.#state === "gone";
   }
 
-  /** Whether a fresh R would see or load something else than this one has. */
-  get isStale(): boolean {
-    if (!this.#cell.isCurrent()) return true;
-    return this.plan.mode === "fork" && this.tempdir !== "" && stampOf(this.#sources) !== this.#stamp;
+  /** Whether a fresh R would load or see something else than this one. */
+  isStale(): boolean {
+    if (this.plan.mode !== "reuse") return stampOf(this.#sources) !== this.#stamp || !this.#cell.isCurrent();
+    if (performance.now() - this.#checkedAt < REUSE_CHECK_MS) return false;
+    this.#checkedAt = performance.now();
+    return !this.#cell.isCurrent();
   }
 
   /** The failure, with the manifest key that would allow it where it looks like a denial. */
@@ -124,6 +146,7 @@ export class Worker {
   }
 
   #take(event: WorkerEvent): void {
+    if (event.kind === "ended") this.#become("between");
     if (event.kind === "ready") this.#become("ready");
     else if (this.#state !== "starting") this.listener?.(event);
     else if (event.kind === "started") this.#noteStart(event.data);
@@ -144,12 +167,12 @@ export class Worker {
       this.startUpWarnings.unshift(`While R started: ${this.#startUpText.slice(first + 1).join("\n")}`);
   }
 
-  #become(state: "ready" | "gone"): void {
+  #become(state: State): void {
     this.#state = state;
     this.#changes.emit("change");
   }
 
-  async #whileState(state: "starting" | "busy"): Promise<void> {
+  async #whileState(state: State): Promise<void> {
     if (this.#state === state) await new Promise((resolve) => this.#changes.once("change", resolve));
   }
 
