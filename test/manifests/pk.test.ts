@@ -1,29 +1,35 @@
-import { execFileSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Ajv2020 } from "ajv/dist/2020.js";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parse } from "yaml";
+import { cli } from "../support/cli.js";
+import { connect } from "../support/client.js";
 import { checkout, folderWith } from "../support/folders.js";
 import { describeWithR } from "../support/programs.js";
 
-const server = join(checkout, "manifests/pk");
-const theoph = readFileSync(join(server, "data/theoph.csv"), "utf8");
+const theoph = readFileSync(join(checkout, "manifests/pk/data/theoph.csv"), "utf8");
 const data = folderWith({ "theoph.csv": theoph });
 
+let connecting;
+
+/** The tool's result; for a job, the result once it has ended. */
 async function call(tool, args) {
-  const read = (file) => parse(readFileSync(join(server, file), "utf8"));
-  const { r, outputSchema } = read("toolcast.yaml").tools.find(({ name }) => name === tool);
-  const input = JSON.stringify({ ...r, arguments: { ...args, dataset: join(data, args.dataset) } });
-  const script = join(checkout, "test/manifests/call-pk.R");
-  const printed = execFileSync("Rscript", [script], { cwd: server, input, stdio: "pipe" });
-  const { value, error, warnings } = JSON.parse(printed);
-  if (error) return { isError: true, text: error };
-  const conforms = new Ajv2020({ allowUnionTypes: true }).compile(read(outputSchema.$ref));
-  expect(conforms(value) || conforms.errors).toBe(true);
-  const structuredContent = { warnings, ...value };
-  return { structuredContent, isError: false, text: JSON.stringify(structuredContent) };
+  connecting ??= connect([
+    cli,
+    "serve",
+    "toolcast:pk",
+    "--root",
+    `data=${data}`,
+    "--state-dir",
+    folderWith(),
+  ]);
+  const server = await connecting;
+  const reply = await server.call(tool, args);
+  const { job_id } = reply.structuredContent ?? {};
+  if (job_id === undefined) return reply;
+  for (let { state } = reply.structuredContent; state === "pending" || state === "running"; )
+    ({ state } = (await server.call("job_status", { job_id, wait: 20 })).structuredContent);
+  return server.call("job_result", { job_id });
 }
 
 let files = 0;
@@ -350,5 +356,13 @@ describeWithR("nlme")("bootstrap_fit", () => {
     expect(failed).toBeGreaterThan(0);
     expect(failures).toHaveLength(12 - succeeded);
     expect(warnings).toContainEqual(having(`${failed} of 12 replicates failed`));
+  });
+});
+
+describeWithR()("through a client", () => {
+  test("the plot is an image, as of the data file's time", async () => {
+    const { content, structuredContent } = await call("plot_profiles", { dataset: "theoph.csv" });
+    expect(content.map((block) => block.mimeType ?? block.type)).toEqual(["text", "image/png"]);
+    expect(structuredContent.as_of).toBe(statSync(join(data, "theoph.csv")).mtime.toISOString());
   });
 });
