@@ -135,7 +135,11 @@ export class Worker {
 
   /** The failure, with the manifest key that would allow it where it looks like a denial. */
   explained(failure: string, context = ""): string {
-    return [failure, this.#running.explain(`${context}\n${failure}`)].filter(Boolean).join("\n\n");
+    const hint = this.#running.explain(`${context}\n${failure}`);
+    const forR =
+      hint?.includes("`stage`") &&
+      "Only a `command` has `cwd` and `stage`. An R function writes under tempdir().";
+    return [failure, hint, forR].filter(Boolean).join("\n\n");
   }
 
   readonly kill = (): void => this.#running.kill();
