@@ -42,10 +42,10 @@ function faultOf(folder: string, isWritten: boolean): string | undefined {
   return undefined;
 }
 
-function allows(path: string, mode: number): boolean {
+export function allows(path: string, mode: number): boolean {
   return attempt(() => accessSync(path, mode) ?? true) ?? false;
 }
 
-function nearestExisting(path: string): string {
+export function nearestExisting(path: string): string {
   return existsSync(path) ? path : nearestExisting(dirname(path));
 }

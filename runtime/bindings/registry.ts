@@ -22,6 +22,8 @@ const WARM_UP_DELAY_MS = 20;
 
 /** Starts what is slow to start for the tools that a client has just been told of. */
 export function warmUp(host: Host, tools: ToolSpec[]): void {
-  if (!tools.some((tool) => tool.binding.kind === "r")) return;
-  setTimeout(async () => (await import("./r/r.js")).warmUpR(host, tools), WARM_UP_DELAY_MS).unref();
+  // A job's runner starts its own R.
+  const inR = tools.filter((tool) => tool.binding.kind === "r" && !tool.job);
+  if (inR.length === 0) return;
+  setTimeout(async () => (await import("./r/r.js")).warmUpR(host, inR), WARM_UP_DELAY_MS).unref();
 }

@@ -4,7 +4,7 @@ import { Report } from "../call/report.js";
 import { errorReply } from "../call/result.js";
 import { realLocation } from "../confine.js";
 import { type Caller, mayUse } from "../host.js";
-import { isObject, mapValues, own } from "../json.js";
+import { mapValues, own } from "../json.js";
 import { MAX_JOB_WAIT_SECONDS } from "../limits.js";
 import { DamagedJobError, type JobFolder } from "./folder.js";
 import { isOver, type Observer, observe, requestCancel } from "./observe.js";
@@ -71,12 +71,11 @@ export class JobAccess implements Jobs {
   /** What the direct call would have given, for a job that is over. */
   replyOf({ id, state, reason }: Job): CallToolResult {
     const folder = findFolder(this.#stateDir, id);
-    if (folder && state === "succeeded") return folder.require("reply");
+    if (folder && state === "succeeded") return folder.require("reply").result;
     const reply = folder?.read("reply");
-    if (reply?.isError && state !== "lost") return reply;
+    if (state === "failed" && reply?.result.isError) return reply.result;
     const report = new Report();
-    if (isObject(reply?.structuredContent))
-      report.ownWarnings = [reply.structuredContent.warnings ?? []].flat();
+    report.ownWarnings = reply?.warnings ?? [];
     return errorReply(`Job ${id} has no result: its state is ${state}. ${reason ?? ""}`.trim(), report);
   }
 

@@ -1,7 +1,8 @@
 import { appendFileSync, renameSync } from "node:fs";
 import { StringDecoder } from "node:string_decoder";
 import { stripVTControlCharacters } from "node:util";
-import { readEnd, unlessDiskFull } from "./files.js";
+import { attempt } from "../errors.js";
+import { readEnd } from "./files.js";
 import type { JobFolder } from "./folder.js";
 
 const MOST_BYTES = 4 * 1024 * 1024;
@@ -39,7 +40,8 @@ export class JobLog {
   #write(text: string): void {
     const shown = this.#hide(text.replace(/^@progress \d.*\r?\n/gm, ""));
     if (shown === "") return;
-    unlessDiskFull(() => {
+    // No fault of the log is worth the job.
+    attempt(() => {
       if (this.#size >= MOST_BYTES) {
         renameSync(this.#folder.file("log"), this.#folder.file("log.1"));
         this.#size = 0;

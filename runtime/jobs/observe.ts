@@ -1,5 +1,5 @@
 import type { Call } from "../call/call.js";
-import { messageOf } from "../errors.js";
+import { attempt, messageOf } from "../errors.js";
 import { EXECUTORS } from "./executors/registry.js";
 import { unlessDiskFull } from "./files.js";
 import type { JobFolder } from "./folder.js";
@@ -32,7 +32,7 @@ export async function observe(observer: Observer, folder: JobFolder): Promise<Jo
     reason: standing.reason,
     startedAt: folder.read("started")?.at,
     endedAt: standing.at,
-    progress: folder.read("progress"),
+    progress: attempt(() => folder.read("progress")),
     schedulerId: folder.read("queued")?.schedulerId,
     logTail: () => logTail(folder),
   };

@@ -52,7 +52,8 @@ export interface Records {
   queued: { at: string; schedulerId?: string };
   started: { at: string; runner: ProcessIdentity };
   progress: Progress;
-  reply: CallToolResult;
+  /** The warnings are for a job that turns out to have failed after all. */
+  reply: { result: CallToolResult; warnings: unknown[] };
   ended: Ending & { at: string };
   checked: { failure?: string };
 }
@@ -64,7 +65,7 @@ export const REQUIRED_FIELDS: { [Name in keyof Records]: (keyof Records[Name])[]
   queued: ["at"],
   started: ["at", "runner"],
   progress: ["progress"],
-  reply: ["content"],
+  reply: ["result", "warnings"],
   ended: ["at", "state"],
   checked: [],
 };

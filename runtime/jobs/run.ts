@@ -6,7 +6,7 @@ import { resolvePaths } from "../call/paths.js";
 import { type Progress, Report } from "../call/report.js";
 import { errorReply } from "../call/result.js";
 import { perform } from "../call/road.js";
-import { messageOf, ToolError } from "../errors.js";
+import { attempt, messageOf, ToolError } from "../errors.js";
 import { closeHost, createHost, type Host } from "../host.js";
 import { EXECUTORS } from "./executors/registry.js";
 import { isDiskFull, unlessDiskFull } from "./files.js";
@@ -26,25 +26,28 @@ const SIGNAL_DELAY_MS = 100;
 
 /** Runs a job from its claim to its end, and says whether it succeeded. Only one runner ever wins the claim. */
 export async function runJob(folder: JobFolder): Promise<boolean> {
-  const claim = (): boolean =>
-    folder.create("started", { at: new Date().toISOString(), runner: ownIdentity() });
-  if (folder.has("ended") || !(await onceThereIsRoom(folder, claim))) return false;
-  const advance = (): void => EXECUTORS[folder.record.facts.executor].advance?.(folder.stateDir);
-  setInterval(() => {
-    utimesSync(folder.file("started.json"), new Date(), new Date());
-    advance();
-  }, HEARTBEAT_MS);
+  const executor = EXECUTORS[folder.record.facts.executor];
+  const advance = (): void => attempt(() => executor.advance?.(folder.stateDir));
+  const now = (): string => new Date().toISOString();
+  try {
+    const claim = (): boolean => folder.create("started", { at: now(), runner: ownIdentity() });
+    if (folder.has("ended") || !(await onceThereIsRoom(folder, claim))) return false;
+    setInterval(() => {
+      attempt(() => utimesSync(folder.file("started.json"), new Date(), new Date()));
+      advance();
+    }, HEARTBEAT_MS);
 
-  const ending: Ending = folder.isMarked("cancel")
-    ? CANCELLED
-    : await performJob(folder).catch((error) => ({ state: "failed", reason: messageOf(error) }));
-  folder.remove("launch");
-  // After a signal, the executor knows best whether it was a person, a time limit or a failing node.
-  if (ending.state === "lost") console.error(ending.reason);
-  else
-    await onceThereIsRoom(folder, () => folder.create("ended", { ...ending, at: new Date().toISOString() }));
-  advance();
-  return ending.state === "succeeded";
+    const ending: Ending = folder.isMarked("cancel")
+      ? CANCELLED
+      : await performJob(folder).catch((error) => ({ state: "failed", reason: messageOf(error) }));
+    folder.remove("launch");
+    // After a signal, the executor knows best whether it was a person, a time limit or a failing node.
+    if (ending.state === "lost") console.error(ending.reason);
+    else await onceThereIsRoom(folder, () => folder.create("ended", { ...ending, at: now() }));
+    return ending.state === "succeeded";
+  } finally {
+    advance();
+  }
 }
 
 async function performJob(folder: JobFolder): Promise<Ending> {
@@ -72,7 +75,7 @@ async function performJob(folder: JobFolder): Promise<Ending> {
     staged: facts.values,
     onOutput: (chunk, stream) => log.add(chunk, stream),
   };
-  let reply = await performAfterWait(call, launch).catch((error) => errorReply(error, report));
+  const result = await performAfterWait(call, launch).catch((error) => errorReply(error, report));
   stopper.close();
   await closeHost(host);
   log.close();
@@ -81,9 +84,9 @@ async function performJob(folder: JobFolder): Promise<Ending> {
   // A scheduler signals the tool and the runner alike, and the tool may be the first to hear and exit 0.
   await sleep(SIGNAL_DELAY_MS);
   const { ending } = stopper;
-  if (ending) reply = errorReply(`The job has no result. ${ending.reason}`, report);
+  const reply = { result, warnings: [...report.ownWarnings, ...report.warnings] };
   await onceThereIsRoom(folder, () => folder.create("reply", reply));
-  return ending ?? endingOf(reply, hideSecrets);
+  return ending ?? endingOf(result, hideSecrets);
 }
 
 async function performAfterWait(call: Call, { watched }: Launch): Promise<CallToolResult> {
@@ -113,7 +116,7 @@ function keepProgress(
   let unwritten: Progress | undefined;
   const write = (): void => {
     const progress = unwritten && { ...unwritten, message: unwritten.message && hide(unwritten.message) };
-    if (progress) unlessDiskFull(() => folder.replace("progress", progress));
+    if (progress) attempt(() => folder.replace("progress", progress));
     unwritten = undefined;
   };
   const timer = setInterval(write, PROGRESS_MS);

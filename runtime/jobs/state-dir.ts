@@ -1,10 +1,31 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { isInside } from "../confine.js";
 import type { Host } from "../host.js";
-import { expandHome } from "../locations.js";
+import { expandHome, resolvePathSetting } from "../locations.js";
+import type { JobSpec } from "../spec.js";
+import { expandVariables } from "../variables.js";
+
+function defaultParent(): string {
+  return resolve(process.env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "toolcast");
+}
 
 /** Where a server keeps its jobs. It need not exist yet. */
-export function stateDirOf({ options, spec }: Pick<Host, "options" | "spec">): string {
-  if (options.stateDir !== undefined) return resolve(expandHome(options.stateDir));
-  return resolve(process.env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "toolcast", spec.name);
+export function stateDirOf({ options, spec }: Host): string {
+  return options.stateDir === undefined
+    ? join(defaultParent(), spec.name)
+    : resolve(expandHome(options.stateDir));
+}
+
+/** Where a tool's work folders are made, if not in its jobs' own folders. */
+export function workParentOf(host: Host, { folder }: JobSpec): string | undefined {
+  return folder && expandVariables(folder.path) !== "" ? resolvePathSetting(host.baseDir, folder) : undefined;
+}
+
+/** The paths of jobs' records, which no tool may see. A state folder that also holds the project stays in view. */
+export function jobRecordPaths(host: Host): string[] {
+  const stateDir = stateDirOf(host);
+  const holdsProject = [host.baseDir, ...Object.values(host.roots)].some((path) => isInside(stateDir, path));
+  const parts = holdsProject ? ["jobs", "keys", "waiting", "slots"] : ["."];
+  return [defaultParent(), ...parts.map((part) => join(stateDir, part))];
 }

@@ -64,6 +64,6 @@ export class Stopper {
   }
 
   #kill(): void {
-    this.#controller.abort(new ToolError(`The job has no result. ${this.ending?.reason}`));
+    this.#controller.abort(new ToolError(this.ending?.reason));
   }
 }

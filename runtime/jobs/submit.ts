@@ -9,11 +9,10 @@ import { annotate, structuredReply, validateOutput } from "../call/result.js";
 import { messageOf, ToolError } from "../errors.js";
 import { fingerprint } from "../fingerprint.js";
 import type { Caller } from "../host.js";
-import { resolvePathSetting } from "../locations.js";
 import { policyOf } from "../sandbox/policy.js";
 import { removeScratch } from "../scratch/folder.js";
 import type { JobSpec, ToolSpec } from "../spec.js";
-import { expandVariables, variablesIn } from "../variables.js";
+import { variablesIn } from "../variables.js";
 import { basicEnvironment } from "./environment.js";
 import { isDiskFull, makePrivateFolder } from "./files.js";
 import { JobFolder } from "./folder.js";
@@ -25,7 +24,7 @@ import { describeRun, hashFiles } from "./provenance.js";
 import { FORMAT, type JobRecord, type Launch } from "./records.js";
 import { resourcesOf } from "./resources.js";
 import { hideInput } from "./secrets.js";
-import { stateDirOf } from "./state-dir.js";
+import { stateDirOf, workParentOf } from "./state-dir.js";
 import { newJobId, rootsUsedBy } from "./store.js";
 import { asSubmission } from "./submitted.js";
 import type { JobState } from "./types.js";
@@ -81,8 +80,8 @@ async function submitNew(submission: Submission): Promise<CallToolResult> {
 }
 
 function workDirOf({ host, job }: Submission, folder: JobFolder): string {
-  if (!job.folder || expandVariables(job.folder.path) === "") return folder.file("work");
-  return join(resolvePathSetting(host.baseDir, job.folder), folder.id);
+  const parent = workParentOf(host, job);
+  return parent === undefined ? folder.file("work") : join(parent, folder.id);
 }
 
 /** Stages the work folder, writes what the runner needs, and gives the job's record. */

@@ -2,7 +2,7 @@ import { join, resolve } from "node:path";
 import { fillEnv, valuesOf } from "../bindings/values.js";
 import { isInside } from "../confine.js";
 import { type Host, perHost } from "../host.js";
-import { stateDirOf } from "../jobs/state-dir.js";
+import { jobRecordPaths } from "../jobs/state-dir.js";
 import { resolveLocation, resolvePathSetting } from "../locations.js";
 import { scratchParent } from "../scratch/folder.js";
 import type { ToolSpec } from "../spec.js";
@@ -40,7 +40,7 @@ const MAX_PROGRAMS = 32;
 /** The server's own files, which no tool may read. */
 function privatePaths(host: Host): string[] {
   const { auditLog } = host.options;
-  return [scratchParent(), stateDirOf(host), ...(auditLog === undefined ? [] : [resolve(auditLog)])];
+  return [scratchParent(), ...jobRecordPaths(host), ...(auditLog === undefined ? [] : [resolve(auditLog)])];
 }
 
 const policiesOf = perHost(() => new WeakMap<ToolSpec, Map<string | undefined, () => Policy>>());

@@ -2,6 +2,7 @@ import { packageFile } from "../../locations.js";
 import type { JobFolder } from "../folder.js";
 import { runnerOutput } from "../log.js";
 import type { Ending } from "../records.js";
+import type { Resources } from "../resources.js";
 
 /** Gets the runner of a job started somewhere. Starting it twice is harmless, since only one wins the job. */
 export interface Executor {
@@ -11,6 +12,8 @@ export interface Executor {
   inspect(job: JobFolder): Promise<Sighting>;
   /** Takes the job off the scheduler. A runner that has started also stops by itself. */
   cancel?(job: JobFolder): Promise<void>;
+  /** Throws where such a job would be refused. It queues nothing. */
+  rehearse?(resources: Resources): Promise<void>;
   /** Starts the jobs whose turn has come, where no service does so. Runners call it. */
   advance?(stateDir: string): void;
 }

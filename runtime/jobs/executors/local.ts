@@ -97,8 +97,7 @@ function tend(stateDir: string, slot: number, id: string): boolean {
   const job = new JobFolder(stateDir, id);
   const file = join(stateDir, "slots", String(slot), id);
   try {
-    if (job.has("job") && !job.has("ended") && (job.has("started") ? hasLiveRunner(job) : start(job, file)))
-      return true;
+    if (!job.has("ended") && (job.has("started") ? hasLiveRunner(job) : start(job, file))) return true;
   } catch (error) {
     // A folder that is damaged or has just been removed must not hold up the other jobs.
     if (!(error instanceof DamagedJobError) && codeOf(error) !== "ENOENT") throw error;
@@ -113,6 +112,8 @@ function hasLiveRunner(job: JobFolder): boolean {
 
 /** Whoever took the slot may have died before it started the runner. The slot's file counts the tries. */
 function start(job: JobFolder, slotFile: string): boolean {
+  // A runner could do nothing with a damaged record.
+  job.require("job");
   const { size: tries, mtimeMs } = statSync(slotFile);
   if (job.isMarked("disk-full") && Date.now() - statSync(job.file("disk-full")).mtimeMs < START_AGAIN_MS)
     return true;
@@ -128,10 +129,11 @@ function start(job: JobFolder, slotFile: string): boolean {
   return true;
 }
 
-// Through a shell that leaves at once, so that a host that ends the server's process tree spares the job.
+// In the background of a shell that leaves at once, so that a host that ends the server's process tree spares
+// the job. If the runner is killed, a second one finds the job claimed and only moves the queue on.
 function spawnRunner(job: JobFolder): void {
   const output = openSync(job.file("runner.log"), "a", 0o600);
-  const shell = spawn("/bin/sh", ["-c", '"$@" &', "sh", ...runnerCommand(job)], {
+  const shell = spawn("/bin/sh", ["-c", '("$@" || "$@") &', "sh", ...runnerCommand(job)], {
     cwd: "/",
     env: basicEnvironment(),
     detached: true,

@@ -7,6 +7,7 @@ import { replaceFile } from "../files.js";
 import type { JobFolder } from "../folder.js";
 import { runnerOutput } from "../log.js";
 import type { Ending } from "../records.js";
+import type { Resources } from "../resources.js";
 import type { EndState } from "../types.js";
 import { type Executor, runnerCommand, type Sighting, withRunnerOutput } from "./executor.js";
 
@@ -58,6 +59,10 @@ export const slurm: Executor = {
     return { ending: endingOf(job, entries[0]?.state ?? stateFromOutput(job)) };
   },
 
+  async rehearse(resources): Promise<void> {
+    await runSlurm("sbatch", [...resourceOptions(resources), "--test-only", "--wrap=true"]);
+  },
+
   async cancel(job): Promise<void> {
     const { id, cluster } = whereIs(job);
     if (id !== undefined) await runSlurm("scancel", [...clusterOption(cluster), `--name=${tagOf(job)}`, id]);
@@ -73,22 +78,25 @@ function whereIs(job: JobFolder): { id: string | undefined; cluster: string; que
   return { id, cluster, queuedAt: Date.parse(job.read("started")?.at ?? at) };
 }
 
-function sbatchOptions(job: JobFolder): string[] {
-  const { cpus, memoryMiB, timeMs, graceMs, partition, account, schedulerOptions } = job.record.resources;
+function resourceOptions(resources: Resources): string[] {
+  const { cpus, memoryMiB, timeMs, graceMs, partition, account, schedulerOptions } = resources;
   const options = {
     "cpus-per-task": cpus,
     mem: memoryMiB && `${memoryMiB}M`,
     time: timeMs && Math.ceil((timeMs + graceMs) / 60_000),
     partition,
     account,
-    "job-name": tagOf(job),
-    comment: tagOf(job),
-    chdir: job.path,
-    output: "runner.log",
-    "open-mode": "append",
   };
   const given = Object.entries(options).flatMap(([name, value]) => (value ? `--${name}=${value}` : []));
-  return [...schedulerOptions, ...given, "--parsable", "--no-requeue"];
+  return [...schedulerOptions, ...given];
+}
+
+function sbatchOptions(job: JobFolder): string[] {
+  return [
+    ...resourceOptions(job.record.resources),
+    ...[`--job-name=${tagOf(job)}`, `--comment=${tagOf(job)}`, "--parsable", "--no-requeue"],
+    ...[`--chdir=${job.path}`, "--output=runner.log", "--open-mode=append"],
+  ];
 }
 
 function endingOf(job: JobFolder, slurmState: string | undefined): Ending {
@@ -147,7 +155,7 @@ async function askQueue(cluster: string): Promise<Queue> {
 /** Slurm stores the environment of `sbatch`, and most `SBATCH_` and `SQUEUE_` variables would change what it does. */
 const SITE_VARIABLES = /^(SLURM_(CONF|CONF_SERVER|CLUSTERS)|SBATCH_(ACCOUNT|PARTITION|QOS|RESERVATION))$/;
 
-export function runSlurm(program: string, args: string[]): Promise<string> {
+function runSlurm(program: string, args: string[]): Promise<string> {
   const env = basicEnvironment((name) => SITE_VARIABLES.test(name));
   return new Promise((resolve, reject) => {
     execFile(
