@@ -7,6 +7,7 @@ import { type Caller, mayUse } from "../host.js";
 import { mapValues, own } from "../json.js";
 import { MAX_JOB_WAIT_SECONDS } from "../limits.js";
 import { DamagedJobError, type JobFolder } from "./folder.js";
+import { logTail } from "./log.js";
 import { isOver, type Observer, observe, requestCancel } from "./observe.js";
 import { stateDirOf } from "./state-dir.js";
 import { findFolder, storedIds } from "./store.js";
@@ -38,7 +39,7 @@ export class JobAccess implements Jobs {
     const until = Date.now() + Math.min(wait, MAX_JOB_WAIT_SECONDS) * 1000;
     while (folder) {
       const job = await observe(this.#viewer, folder);
-      if (isOver(job) || Date.now() >= until) return job;
+      if (isOver(job) || Date.now() >= until) return { ...job, logTail: logTail(folder) };
       this.#viewer.onWait?.();
       await sleep(POLL_MS);
       this.#viewer.signal.throwIfAborted();

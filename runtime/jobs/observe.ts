@@ -5,7 +5,6 @@ import { unlessDiskFull } from "./files.js";
 import type { JobFolder } from "./folder.js";
 import { failureOf } from "./hooks.js";
 import { isAlive } from "./liveness.js";
-import { logTail } from "./log.js";
 import type { Ending } from "./records.js";
 import type { Job, JobState } from "./types.js";
 
@@ -34,7 +33,6 @@ export async function observe(observer: Observer, folder: JobFolder): Promise<Jo
     endedAt: standing.at,
     progress: attempt(() => folder.read("progress")),
     schedulerId: folder.read("queued")?.schedulerId,
-    logTail: () => logTail(folder),
   };
 }
 

@@ -46,7 +46,7 @@ export function statusOf(job: Job, idField: string): JsonObject {
   return {
     ...summaryOf(job, idField),
     progress: job.progress ?? null,
-    log_tail: job.logTail(),
+    log_tail: job.logTail ?? "",
     executor: job.executor,
     scheduler_id: job.schedulerId ?? null,
     work_dir: job.workDir,

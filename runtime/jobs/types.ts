@@ -43,8 +43,8 @@ export interface Job extends JobFacts {
   progress?: Progress;
   /** The scheduler's own id for it. */
   schedulerId?: string;
-  /** Reads the end of its stdout and stderr. */
-  logTail(): string;
+  /** The end of its stdout and stderr. A list leaves it out. */
+  logTail?: string;
 }
 
 export interface JobFilter {
