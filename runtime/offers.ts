@@ -1,7 +1,8 @@
 import type { Server } from "@modelcontextprotocol/server";
 import type { Caller, Host } from "./host.js";
+import { TASK_ID, TASKS } from "./jobs/task-capability.js";
 
-// The protocol's methods for resources and prompts. Their code is loaded at the first request for it.
+// The protocol's methods for resources, prompts and tasks. Their code is loaded at the first request for it.
 
 /** `canSubscribe` is for the older era, which has a connection to send updates on. */
 export function offerResources(server: Server, host: Host, caller: Caller, canSubscribe: boolean): void {
@@ -43,6 +44,14 @@ export function offerPrompts(server: Server, host: Host, caller: Caller): void {
     );
   });
   offerCompletion(server, host, caller);
+}
+
+export function offerTasks(server: Server, host: Host, caller: Caller): void {
+  server.registerCapabilities({ extensions: { [TASKS]: {} } });
+  for (const method of ["tasks/get", "tasks/cancel", "tasks/update"])
+    server.setRequestHandler(method, { params: TASK_ID }, async (taskId, context) =>
+      (await import("./jobs/tasks.js")).answerTaskRequest(host, caller, { method, taskId }, context),
+    );
 }
 
 function offerCompletion(server: Server, host: Host, caller: Caller): void {

@@ -1,8 +1,15 @@
-import { type McpRequestContext, Server, type ServerContext, type Tool } from "@modelcontextprotocol/server";
+import {
+  isCallToolResult,
+  type McpRequestContext,
+  Server,
+  type ServerContext,
+  type Tool,
+} from "@modelcontextprotocol/server";
 import { warmUp } from "./bindings/registry.js";
 import type { ProgressListener } from "./call/report.js";
 import { type Caller, type Host, mayCall, mayUse, perHost } from "./host.js";
-import { offerPrompts, offerResources } from "./offers.js";
+import { followsTasks } from "./jobs/task-capability.js";
+import { offerPrompts, offerResources, offerTasks } from "./offers.js";
 import { advertise } from "./schema/advertise.js";
 import type { ToolSpec } from "./spec.js";
 
@@ -15,13 +22,17 @@ export function createProtocolServer(host: Host, caller: Caller, era: McpRequest
   const { name, version, description, instructions } = host.spec;
   const server = new Server({ name, version, description }, { capabilities: { tools: {} }, instructions });
 
-  server.setRequestHandler("tools/list", () => {
+  server.setRequestHandler("tools/list", (_request, context) => {
     warmUp(
       host,
       [...host.tools.values()].filter((tool) => mayUse(caller, tool)),
     );
+    // A task ends in the job's own result, which the client checks against the listed schema.
+    const asTasks = followsTasks(context);
     return {
-      tools: listingOf(host).flatMap(({ tool, listed }) => (mayCall(host, caller, tool) ? [listed] : [])),
+      tools: listingOf(host)
+        .filter(({ tool }) => mayCall(host, caller, tool))
+        .map(({ tool, listed }) => (asTasks && tool.job ? advertise({ ...tool, job: undefined }) : listed)),
     };
   });
 
@@ -29,7 +40,7 @@ export function createProtocolServer(host: Host, caller: Caller, era: McpRequest
     // The validator and the bindings stay off the way to the first `tools/list`.
     const { callTool } = await import("./call/road.js");
     const { withDialogue } = await import("./call/rounds.js");
-    return withDialogue({ server, context, caller, params }, (dialogue) =>
+    const reply = await withDialogue({ server, context, caller, params }, (dialogue) =>
       callTool(host, {
         name: params.name,
         arguments: params.arguments ?? {},
@@ -39,8 +50,12 @@ export function createProtocolServer(host: Host, caller: Caller, era: McpRequest
         dialogue,
       }),
     );
+    const job = host.tools.get(params.name)?.job;
+    if (!job || !followsTasks(context) || !isCallToolResult(reply)) return reply;
+    return (await import("./jobs/tasks.js")).asTask(host, caller, job, reply, context);
   });
 
+  if (era !== "legacy" && host.spec.tools.some(({ job }) => job)) offerTasks(server, host, caller);
   if (host.spec.resources) offerResources(server, host, caller, era === "legacy");
   if (host.spec.prompts) offerPrompts(server, host, caller);
   return server;

@@ -1,6 +1,5 @@
 import {
   type CallToolResult,
-  type JSONRPCRequest,
   MissingRequiredClientCapabilityError,
   ProtocolError,
   ProtocolErrorCode,
@@ -20,7 +19,6 @@ import type { Job } from "./types.js";
 // MCP's tasks extension, over the same store: a task's id is its job's id.
 
 const POLL_INTERVAL_MS = 2000;
-const METHODS = ["tasks/get", "tasks/cancel", "tasks/update"];
 
 /** The reply to a submission, as the handle of a task. A refusal stays a tool error. */
 export async function asTask(
@@ -38,16 +36,13 @@ export async function asTask(
 export async function answerTaskRequest(
   host: Host,
   caller: Caller,
-  { method, params }: JSONRPCRequest,
+  { method, taskId }: { method: string; taskId: string },
   context: ServerContext,
 ): Promise<Result> {
-  if (!METHODS.includes(method) || context.mcpReq.envelope === undefined)
-    throw new ProtocolError(ProtocolErrorCode.MethodNotFound, "Method not found");
   if (!followsTasks(context))
     throw new MissingRequiredClientCapabilityError({ requiredCapabilities: { extensions: { [TASKS]: {} } } });
   const jobs = accessFor(host, caller, context);
-  const id = String(params?.taskId);
-  const job = await (method === "tasks/cancel" ? jobs.cancel(id, { wait: 0 }) : jobs.get(id));
+  const job = await (method === "tasks/cancel" ? jobs.cancel(taskId, { wait: 0 }) : jobs.get(taskId));
   if (!job) throw new ProtocolError(ProtocolErrorCode.InvalidParams, "Task not found");
   // A job asks for no input, so an update has nothing to answer.
   if (method !== "tasks/get") return { resultType: "complete" };

@@ -38,8 +38,7 @@ describeWithSlurm()("the Slurm executor", () => {
   };
   const untilSlurmSays = (slurmId, state) =>
     until(
-      async () =>
-        (await cluster.client("squeue", "-ht", "all", "-j", slurmId, "-o", "%T")).stdout.trim() === state,
+      async () => (await cluster.client("squeue", "-ht", "all", "-j", slurmId, "-o", "%T")).trim() === state,
     );
 
   beforeAll(async () => {
@@ -56,7 +55,7 @@ describeWithSlurm()("the Slurm executor", () => {
 
   test("the manifest's resources reach Slurm", async () => {
     const { id, slurmId } = await running("sized");
-    const { stdout } = await cluster.client("scontrol", "show", "job", slurmId);
+    const stdout = await cluster.client("scontrol", "show", "job", slurmId);
     for (const field of [
       "CPUs/Task=2",
       "MinMemoryNode=512M",

@@ -15,7 +15,7 @@ afterAll(() => Promise.all(open.splice(0).map(({ client }) => client.close())));
  */
 export async function connect(
   args,
-  { sdk = 2, env, cwd, capabilities = {}, command = process.execPath } = {},
+  { sdk = 2, env, cwd, capabilities = {}, extensions = [], command = process.execPath } = {},
 ) {
   const launch = { command, args, cwd, env: { ...process.env, ...env }, stderr: "pipe" };
   const identity = { name: "test", version: "1" };
@@ -23,7 +23,11 @@ export async function connect(
   const client =
     sdk === 1
       ? new OlderClient(identity, { capabilities })
-      : new Client(identity, { capabilities, versionNegotiation: { mode: { pin: "2026-07-28" } } });
+      : new Client(identity, {
+          capabilities,
+          extensions,
+          versionNegotiation: { mode: { pin: "2026-07-28" } },
+        });
   let stderr = "";
   transport.stderr.on("data", (chunk) => {
     stderr += chunk;
