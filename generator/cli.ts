@@ -134,6 +134,23 @@ program
   .addHelpText("after", examples("audit audit.jsonl --since 7d --outcome refused"))
   .action(async (file, flags) => (await import("./commands/audit.js")).audit(file, flags));
 
+addServerFlags(
+  program
+    .command("test")
+    .option("--update", "write the golden files from the results, and remove orphaned ones")
+    .option("--filter <TEXT>", 'run only the tests whose "tool: name" holds this text')
+    .addOption(
+      new Option("--reporter <name>", "how to print the outcome").choices(["text", "junit"]).default("text"),
+    ),
+)
+  .description("Call each tool's `tests` through an MCP client, and compare the results with golden files.")
+  .argument("[manifest]", MANIFEST, ".")
+  .addHelpText(
+    "after",
+    examples("test --update", "test study.yaml --filter nca", "test --reporter junit > junit.xml"),
+  )
+  .action(async (reference, flags) => (await import("./commands/test.js")).test(reference, flags));
+
 try {
   await runCommandLine(program, process.argv.slice(2));
 } catch (error) {

@@ -63,3 +63,11 @@ function oneLine(text: string): string {
     .replace(/[\s\p{Cc}]+/gu, " ")
     .trim();
 }
+
+/** Text or an attribute's value in XML, which has no way to hold most control characters. */
+export function xml(text: string): string {
+  return text
+    .toWellFormed()
+    .replace(/[^\P{Cc}\n\t]|[\ufffe\uffff]/gu, "\ufffd")
+    .replace(/[<>&"]/g, (character) => `&#${character.charCodeAt(0)};`);
+}

@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import Handlebars from "handlebars";
 import { packageFile } from "../../runtime/locations.js";
-import { code, comment, docComment, literal, markdown, paragraphs } from "./escape.js";
+import { code, comment, docComment, literal, markdown, paragraphs, xml } from "./escape.js";
 
-const helpers = { code, comment, docComment, literal, markdown, paragraphs };
+const helpers = { code, comment, docComment, literal, markdown, paragraphs, xml };
 const compiled = new Map<string, Handlebars.TemplateDelegate>();
 
 /** Fills `templates/NAME.hbs`. Nothing is escaped unless the template says for which context. */

@@ -22,6 +22,7 @@ import { describeDryRun } from "../call/dry-run.js";
 import { filesOf, showResult } from "../call/show.js";
 import { terminalDialogue } from "../call/terminal.js";
 import { CommandError } from "../diagnostic.js";
+import { untilInterrupted } from "../interrupt.js";
 import { loadDefinition } from "../load.js";
 import { howToFollow } from "./jobs.js";
 
@@ -79,12 +80,6 @@ function findTool(host: Host, name: string): ToolSpec {
   const gate = closedGate(keeper, host.options);
   if (gate) throw new UsageError(`The tool "${name}" is not served. Allow it with ${gate}=${keeper.name}.`);
   throw new UsageError(`The tool "${name}" needs --grant ${keeper.scopes.join(",")}.`);
-}
-
-function untilInterrupted(): AbortSignal {
-  const controller = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => controller.abort());
-  return controller.signal;
 }
 
 function showProgress({

@@ -8,8 +8,8 @@ import { jobToolsFor } from "./job-tools.js";
 import { readPrompts } from "./prompt.js";
 import { findManifest } from "./reference.js";
 import { readResources } from "./resource.js";
-import type { ToolTest } from "./shape.js";
-import { type Place, Sources } from "./source.js";
+import { Sources } from "./source.js";
+import { readTestRoots, readTests, type ToolTest } from "./tests.js";
 import { readTool } from "./tool.js";
 
 export interface Manifest {
@@ -23,7 +23,9 @@ export interface Manifest {
   /** The patterns under `files`. */
   files: PathSetting[];
   handlers: Located<HandlerReference>[];
-  tests: { tool: string; test: ToolTest; place: Place }[];
+  tests: ToolTest[];
+  /** The absolute paths that stand for roots in tests. */
+  testRoots: Record<string, string>;
 }
 
 export interface LoadResult {
@@ -47,6 +49,8 @@ export function readManifest(reference: string, { needsCode = true } = {}): Load
   const resources = readResources(items.resources, context);
   const prompts = readPrompts(items.prompts, resources, context);
   const { name, version, description, instructions } = outlines[0] ?? {};
+  const tests = readTests(written, top);
+  const testRoots = readTestRoots(outlines[0]?.testing, context.rootNames);
   checkNames(written, name?.value ?? "");
   if (written.length + resources.length + prompts.length === 0 && sources.diagnostics.length === 0)
     top.root.warn("The manifest has no tools.", "List them under `tools`.");
@@ -72,14 +76,8 @@ export function readManifest(reference: string, { needsCode = true } = {}): Load
       ({ files }) => files?.value.map((path) => ({ path, from: files.place.source.location })) ?? [],
     ),
     handlers: context.handlers,
-    tests: written.flatMap(
-      ({ tool: { name, tests } }) =>
-        tests?.value.map((test, index) => ({
-          tool: name?.value ?? "",
-          test,
-          place: tests.place.at(index),
-        })) ?? [],
-    ),
+    tests,
+    testRoots,
   };
   return { manifest, diagnostics, sources: sources.files };
 }

@@ -5,6 +5,7 @@ import { fields } from "./fields.js";
 import { jobField } from "./job-shape.js";
 import { promptShape, resourceShape } from "./resource-shapes.js";
 import { schemaField } from "./schema/keywords.js";
+import { testShape } from "./tests.js";
 import { duration, handlerReference, itemName, scalar, scopes, size, text } from "./values.js";
 
 // The manifest's shape, for checking and for the editor's JSON Schema alike.
@@ -39,12 +40,6 @@ export const settingsShape = fields({
   job: jobField
     .optional()
     .describe("Run each call as a job that outlives the server: true, or its settings."),
-});
-
-export const testShape = fields({
-  name: text.describe("What the test shows."),
-  arguments: z.record(z.string(), z.unknown()).optional().describe("The arguments of the call."),
-  tolerance: z.number().min(0).optional().describe("The relative difference that numbers may have."),
 });
 
 export const toolShape = fields({
@@ -89,6 +84,11 @@ export const manifestShape = fields({
     .describe("Other manifests or lists of tools: files, globs or toolcast:NAME."),
   files: globs.optional().describe("What `build` carries besides the files that bindings name."),
   roots: z.record(rootName, text).optional().describe("The folders that tools may see, by name."),
+  testing: fields({
+    roots: z.record(rootName, text).describe("The folders that stand for these roots in tests."),
+  })
+    .optional()
+    .describe("What differs under `toolcast test`, as in { roots: { data: ./sample } }."),
   defaults: settingsShape.optional().describe("Settings for every tool."),
   tools: z.array(toolShape).optional().describe("The server's tools."),
   resources: z.array(resourceShape).optional().describe("Texts and files that a host may read."),
@@ -113,4 +113,3 @@ export const toolOutlineShape = toolShape.extend({
 
 export type Settings = z.output<typeof settingsShape>;
 export type ToolOutline = z.output<typeof toolOutlineShape>;
-export type ToolTest = z.output<typeof testShape>;

@@ -79,5 +79,6 @@ tools:
     tests:
       - name: US campaigns over 30 days
         arguments: { marketplace: US, date_range: { preset: 30d }, group_by: [campaign] }
+        expect: { rows.0: { spend: 120, attributed_sales: 410, acos: 0.293 }, rows.1.acos: null }
       - name: totals between two dates
         arguments: { marketplace: DE, date_range: { start: 2026-06-30, end: 2026-07-04 }, group_by: [] }

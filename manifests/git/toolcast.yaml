@@ -6,6 +6,9 @@ description: Read the history and files of a Git repository.
 roots:
   repo: ${GIT_REPO:-${PWD}}
 
+# The tests need no repository.
+testing: { roots: { repo: . } }
+
 defaults:
   reads: [repo]
   env:
@@ -64,6 +67,10 @@ tools:
             required: [commit, author, date, subject]
       required: [rows]
     handler: ./handlers.ts#log
+    tests:
+      - name: refuses a path outside the repository
+        arguments: { path: ../outside }
+        error: lies outside
 
   - name: git_show
     description: Show a commit's message and changes, or a file as it was, with a revision such as v1:run042.mod.
@@ -105,6 +112,10 @@ tools:
     command:
       argv: [git, diff, *plain, { if: stat, then: [--stat] }, "{{from}}", ["{{to}}"], "--", "{{path}}"]
       cwd: "{{@root.repo}}"
+    tests:
+      - name: refuses an option as a revision
+        arguments: { from: --output=x }
+        error: must match pattern
 
   - name: git_blame
     description: For each line of a file, the commit that last changed it.

@@ -35,6 +35,12 @@ export function asOfFields(
   return report.asOfFields;
 }
 
+const STALE = "The data is stale:";
+
+export function isStalenessWarning(warning: string): boolean {
+  return warning.startsWith(STALE);
+}
+
 const ISO_TIME =
   /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(?:Z|UTC|([+-]\d\d):?(\d\d)?)?)?$/;
 
@@ -45,7 +51,7 @@ function stalenessWarning(field: string, time: unknown, staleAfterMs: number): s
   if (Number.isNaN(age))
     return `The data's age is unknown: ${field} ${JSON.stringify(time)} is no ISO 8601 time.`;
   if (age <= staleAfterMs) return undefined;
-  return `The data is stale: it is as of ${time}, more than ${describeDuration(staleAfterMs)} ago.`;
+  return `${STALE} it is as of ${time}, more than ${describeDuration(staleAfterMs)} ago.`;
 }
 
 const UNITS = { day: 86_400_000, hour: 3_600_000, minute: 60_000 };

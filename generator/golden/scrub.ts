@@ -1,0 +1,46 @@
+import { homedir, tmpdir } from "node:os";
+import { dirname, resolve } from "node:path";
+import { realLocation } from "../../runtime/confine.js";
+import type { Host } from "../../runtime/host.js";
+import { stateDirOf } from "../../runtime/jobs/state-dir.js";
+import { isObject } from "../../runtime/json.js";
+import { packageFile } from "../../runtime/locations.js";
+import { scratchParent } from "../../runtime/scratch/folder.js";
+
+/** Replaces what belongs to this machine or this run by a name such as `<root:data>`, in every string and key. */
+export function scrub<T>(value: T, host: Host, job?: { id: string; workDir: string }): T {
+  const folders: [string, string][] = [
+    ...(job ? [[job.workDir, "<scratch>"] satisfies [string, string]] : []),
+    ...Object.entries(host.roots).map(([name, path]): [string, string] => [path, `<root:${name}>`]),
+    [host.baseDir, "<dir>"],
+    [stateDirOf(host), "<state>"],
+    [packageFile("."), "<toolcast>"],
+    [homedir(), "<home>"],
+    [tmpdir(), "<tmp>"],
+  ];
+  const named = folders
+    .flatMap(([path, name]) => [resolve(path), realLocation(resolve(path))].map((form) => ({ form, name })))
+    .filter(({ form }) => dirname(form) !== form)
+    .sort((a, b) => b.form.length - a.form.length);
+  const scratch = new RegExp(`${quote(scratchParent())}/[\\w-]+(?:/Rtmp\\w+)?`, "g");
+  const paths = new RegExp(
+    `(?<![\\w.>-])(?:${named.map(({ form }) => quote(form)).join("|")})(?![\\w-])`,
+    "g",
+  );
+  const clean = (text: string): string => {
+    const plain = text
+      .replace(scratch, "<scratch>")
+      .replace(paths, (path) => named.find(({ form }) => form === path)?.name ?? path);
+    return job ? plain.replaceAll(job.id, "<job>") : plain;
+  };
+  return JSON.parse(JSON.stringify(value), (_key, part: unknown) => {
+    if (typeof part === "string") return clean(part);
+    return isObject(part)
+      ? Object.fromEntries(Object.entries(part).map(([key, inner]) => [clean(key), inner]))
+      : part;
+  });
+}
+
+function quote(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}

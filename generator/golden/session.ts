@@ -1,0 +1,77 @@
+import { Client, InMemoryTransport } from "@modelcontextprotocol/client";
+import type { CallToolResult } from "@modelcontextprotocol/server";
+import { Report } from "../../runtime/call/report.js";
+import { closeHost, createHost, type Host, localCaller, type ServerDefinition } from "../../runtime/host.js";
+import { JobAccess } from "../../runtime/jobs/access.js";
+import { isOver } from "../../runtime/jobs/observe.js";
+import type { Job } from "../../runtime/jobs/types.js";
+import { isObject, type JsonObject } from "../../runtime/json.js";
+import { MAX_JOB_WAIT_SECONDS } from "../../runtime/limits.js";
+import type { ServerOptions } from "../../runtime/options.js";
+import { connect } from "../../runtime/server.js";
+import type { ToolSpec } from "../../runtime/spec.js";
+
+// Each tool's own timeout is what ends a call.
+const NO_TIMEOUT_MS = 2 ** 31 - 1;
+
+/** The real server with a real MCP client. */
+export interface Session {
+  host: Host;
+  client: Client;
+  signal: AbortSignal;
+}
+
+export async function withSession<T>(
+  definition: ServerDefinition,
+  options: ServerOptions,
+  signal: AbortSignal,
+  use: (session: Session) => Promise<T>,
+): Promise<T> {
+  const host = createHost(definition, options);
+  try {
+    const [near, far] = InMemoryTransport.createLinkedPair();
+    connect(host, far);
+    const settings = {
+      capabilities: { elicitation: { form: {} } },
+      versionNegotiation: { mode: "auto" },
+    } as const;
+    const client = new Client({ name: "toolcast test", version: "1" }, settings);
+    // Whoever runs a test has agreed to its call.
+    client.setRequestHandler("elicitation/create", () => ({ action: "accept", content: { confirm: true } }));
+    await client.connect(near);
+    return await use({ host, client, signal });
+  } finally {
+    await closeHost(host);
+  }
+}
+
+/** Calls a tool. Where that makes a job, it gives what the job ends with. */
+export async function callToEnd(
+  { host, client, signal }: Session,
+  tool: ToolSpec,
+  args: JsonObject,
+): Promise<{ reply: CallToolResult; job?: Job }> {
+  const reply = await client.callTool(
+    { name: tool.name, arguments: args },
+    { timeout: NO_TIMEOUT_MS, signal },
+  );
+  if (!tool.job || !isObject(reply.structuredContent)) return { reply };
+  const id = String(reply.structuredContent[tool.job.idField]);
+  const jobs = new JobAccess({
+    host,
+    caller: localCaller(host),
+    report: new Report(),
+    signal: new AbortController().signal,
+  });
+  const cancel = (): void => void jobs.cancel(id).catch(() => {});
+  signal.addEventListener("abort", cancel);
+  try {
+    for (;;) {
+      const job = await jobs.get(id, { wait: MAX_JOB_WAIT_SECONDS });
+      if (!job) throw new Error(`The job ${id} has vanished.`);
+      if (isOver(job)) return { reply: jobs.replyOf(job), job };
+    }
+  } finally {
+    signal.removeEventListener("abort", cancel);
+  }
+}
