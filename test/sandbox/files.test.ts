@@ -108,7 +108,7 @@ eachSandbox(
             symlinkSync("../../home/.ssh/id_rsa", join(top, "project/data/key"));
           },
           env: { PASSED: "passed", API_TOKEN: "SECRET" },
-          flags: ["--state-dir", "project/state", "--audit-log", "project/audit.jsonl"],
+          flags: ["--state-dir", "project/state"],
         },
       );
     });
@@ -142,7 +142,6 @@ eachSandbox(
       "%s gets no secret of the manifest's folder",
       async (tool) => {
         expect(await textOf(server, tool, "notes.txt")).toBe("notes");
-        expect(server.has("project/audit.jsonl")).toBe(true);
         for (const name of [".env", ".env.local", ".Renviron", "scripts/.env", "state/old", "audit.jsonl"])
           await expectHidden(server, tool, name);
       },

@@ -89,7 +89,7 @@ export async function serveIn({ sandbox, plain }, manifest, options = {}) {
 let command: string[] | undefined;
 
 /** Node and the CLI, where a plain user can run them. They are copied if they lie in root's home folder. */
-function openCommand() {
+export function openCommand() {
   if (!command && spawnSync("setpriv", [...AS_PLAIN_USER, process.execPath, cli, "--version"]).status !== 0) {
     const copy = folderWith();
     chmodSync(copy, 0o755);

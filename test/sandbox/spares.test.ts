@@ -1,0 +1,125 @@
+import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { MAX_SPARES } from "../../runtime/sandbox/spares.js";
+import { describeWithR } from "../support/programs.js";
+import { argTool, eachSandbox, eventually, processes, sandboxesOf, serveIn, shellTool } from "./rig.js";
+
+const withR = describeWithR();
+
+/** Waits until a sandbox stands ready for the next call: its gate has forked the shell that reads. */
+async function untilSpare(server) {
+  await eventually(() => {
+    const all = processes();
+    const childrenOf = (parents) => all.filter(({ parent }) => parents.some(({ pid }) => pid === parent));
+    const readers = childrenOf(childrenOf(sandboxesOf(server)));
+    expect(readers.filter(({ words }) => words.at(-2) === "toolcast")).not.toEqual([]);
+  });
+}
+
+eachSandbox((mode) => {
+  test("a spare serves one call, and passes any text on as it is", async () => {
+    const tool = {
+      ...argTool("show", 'printf "%s|%s|" "$1" "$VALUE"; cat; ls -A ~; touch ~/used', {
+        env: { VALUE: "{{arg}}" },
+      }),
+    };
+    tool.command = { argv: tool.command, stdin: "{{arg}}" };
+    const server = await serveIn(mode, { tools: [tool] });
+    const pieces = [
+      "\n",
+      "\r",
+      "\\",
+      "'",
+      '"',
+      " ",
+      "\t",
+      "$(touch ~/x)",
+      "`id`",
+      "*",
+      "\x01",
+      "\x7f",
+      "µ",
+      "\u0081",
+      "€",
+      "\nrun\n",
+      "-n",
+      "a",
+    ];
+    const texts = fc.array(fc.constantFrom(...pieces), { maxLength: 12 }).map((parts) => parts.join(""));
+    await server.call("show", { arg: "" });
+    for (const arg of [...fc.sample(texts, { seed: 1, numRuns: 25 }), "long\n".repeat(5000)]) {
+      await untilSpare(server);
+      expect((await server.call("show", { arg })).text).toBe(`${arg}|${arg}|${arg}`);
+    }
+  });
+
+  test("a spare shows nothing that a fresh sandbox would not", async () => {
+    const manifest = {
+      roots: { data: "../data", later: "./later" },
+      tools: [argTool("read", 'cat "$1"', { reads: ["data"] })],
+    };
+    const server = await serveIn(mode, manifest, { files: { "data/a": "first", "project/scripts/a": "" } });
+    const write = (name, text) => writeFileSync(server.path(name), text);
+    const readAfter = async (change, arg) => {
+      await server.call("read", { arg: "toolcast.yaml" });
+      await untilSpare(server);
+      change();
+      return (await server.call("read", { arg })).text;
+    };
+    const replaceEnv = () => {
+      write("new", "SECRET");
+      renameSync(server.path("new"), server.path("project/.env"));
+    };
+    const addRoot = () => {
+      mkdirSync(server.path("project/later"));
+      write("project/later/a", "SECRET");
+    };
+    const replaceRoot = () => {
+      renameSync(server.path("data"), server.path("old"));
+      mkdirSync(server.path("data"));
+      write("data/a", "second");
+    };
+    expect(await readAfter(() => write("project/.env", "SECRET"), ".env")).toContain("hides");
+    expect(await readAfter(replaceEnv, ".env")).toContain("hides");
+    expect(await readAfter(() => write("project/scripts/.env", "SECRET"), "scripts/.env")).toContain("hides");
+    expect(await readAfter(addRoot, "later/a")).toContain("hides");
+    expect(await readAfter(replaceRoot, "../data/a")).toBe("second");
+  });
+
+  test("spares are bounded, and one that died is not used", async () => {
+    const names = Array.from({ length: MAX_SPARES + 3 }, (_, at) => `t${at}`);
+    const tools = names.map((name) => shellTool(name, "echo ok", { reads: [`../${name}`] }));
+    const server = await serveIn(
+      mode,
+      { tools },
+      { files: Object.fromEntries(names.map((name) => [name, ""])) },
+    );
+    for (const name of names) {
+      await server.call(name);
+      await eventually(() =>
+        expect(sandboxesOf(server).length).toBeGreaterThanOrEqual(
+          Math.min(names.indexOf(name) + 1, MAX_SPARES),
+        ),
+      );
+    }
+    await eventually(() => expect(sandboxesOf(server)).toHaveLength(MAX_SPARES));
+    for (const { pid } of sandboxesOf(server)) process.kill(-pid, "SIGKILL");
+    await eventually(() => expect(server.scratchFolders().length).toBeLessThanOrEqual(2));
+    expect((await server.call(names.at(-1))).text).toBe("ok\n");
+  });
+
+  withR("a warm R", () => {
+    test.each([false, true])("does not see a new .env (reuse: %s)", async (reuse) => {
+      const tools = [
+        { name: "peek", description: "Reads .env.", r: { file: "peek.R", function: "peek", reuse } },
+      ];
+      const script =
+        'peek <- function() list(text = tryCatch(readLines(".env"), condition = function(e) "closed"))';
+      const server = await serveIn(mode, { tools }, { files: { "project/peek.R": script } });
+      await server.call("peek");
+      writeFileSync(server.path("project/.env"), "SECRET\n");
+      expect((await server.call("peek")).structuredContent.text).toBe("closed");
+    });
+  });
+});
