@@ -3,6 +3,8 @@ export const MAX_REQUEST_DEPTH = 64;
 export const MAX_WAITING_CALLS = 1024;
 /** Linux refuses a longer argument or environment entry. */
 export const MAX_ARGUMENT_BYTES = 128 * 1024 - 1;
+/** bubblewrap takes 9,000, and needs some for itself. */
+export const MAX_ARGUMENTS = 8000;
 export const MAX_WARNINGS = 50;
 export const MAX_WARNING_LENGTH = 4000;
 /** Below the minute after which hosts give up on a call. */

@@ -81,10 +81,13 @@ function runtimeFiles(): [string, string][] {
 
 /** The sandbox for machines without bubblewrap, with its licences and the package.json that names its source. */
 function launcherFiles(): [string, string][] {
-  const binary = installedLauncher();
-  if (binary === undefined) return [];
-  const folder = dirname(dirname(binary));
-  return globSync("**", { cwd: folder }).map((path) => [`${CARRIED_LAUNCHER}/${path}`, join(folder, path)]);
+  const installed = installedLauncher();
+  return (installed ? [installed, packageFile("templates/build/launcher")] : []).flatMap((folder) =>
+    globSync("**", { cwd: folder }).map((path): [string, string] => [
+      `${CARRIED_LAUNCHER}/${path}`,
+      join(folder, path),
+    ]),
+  );
 }
 
 /** Gives each source path its place in the build. Files from above the manifest's folder push all under `files/`. */

@@ -1,7 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
-import { Readable, type Writable } from "node:stream";
+import { Duplex, type Readable, type Writable } from "node:stream";
 import { attempt, codeOf, messageOf, ToolError } from "../errors.js";
 import { endStrays, markTree } from "./strays.js";
 
@@ -39,7 +39,7 @@ export async function startTree(
   program: string,
   args: string[],
   options: TreeOptions,
-): Promise<Tree & { sidePipes: Readable[] }> {
+): Promise<Tree & { sidePipe(descriptor: number): Duplex }> {
   const mark = options.endsChildren ? undefined : markTree();
   let child: ChildProcessWithoutNullStreams;
   try {
@@ -73,9 +73,13 @@ export async function startTree(
     clearTimeout(grace);
     return code === null ? { code, signal } : exitWith(code);
   });
-  const sidePipes = child.stdio.slice(3).filter((pipe) => pipe instanceof Readable);
+  const sidePipe = (descriptor: number): Duplex => {
+    const pipe = child.stdio[descriptor];
+    if (pipe instanceof Duplex) return pipe;
+    throw new RangeError(`There is no pipe ${descriptor}.`);
+  };
   // Once the program is gone, its id may be another's.
-  return { stdin, stdout, stderr, sidePipes, ended, kill: () => void (exited || killGroup()) };
+  return { stdin, stdout, stderr, sidePipe, ended, kill: () => void (exited || killGroup()) };
 }
 
 export function describeExit({ code, signal }: Exit): string {

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { attempt, ToolError } from "../errors.js";
 import type { Host } from "../host.js";
+import { MAX_ARGUMENTS } from "../limits.js";
 import type { Tree } from "../process/tree.js";
 import { makeScratch, makeScratchParent, removeScratch } from "../scratch/folder.js";
 import type { ToolSpec } from "../spec.js";
@@ -53,6 +54,10 @@ export async function openCell(host: Host, tool: ToolSpec, program: string, work
   return {
     scratch,
     async start(command): Promise<Running> {
+      if (command.args.length > MAX_ARGUMENTS)
+        throw new ToolError(
+          `A command takes at most ${MAX_ARGUMENTS} arguments. Pass long lists through \`stdin\` or a file.`,
+        );
       const whole = withScratch(policy, scratch);
       requireFolder(command.cwd, enforcer && whole);
       starting = enforcer ? startConfined(enforcer, whole, command, spare) : startUnconfined(whole, command);

@@ -29,6 +29,6 @@ export interface Confined extends Tree {
 }
 
 export interface Denial {
-  action: "read" | "write" | "network";
+  action: "write" | "network";
   target: string;
 }

@@ -2,9 +2,7 @@
 # from stdin as pairs of lines: a kind and a text. No text is ever evaluated.
 printf '\001' >&2
 
-# This shell stays as the parent, and its own remarks are no warnings of the tool. In a process
-# namespace of its own, the tool's output goes to 3 and 4, which nothing outside holds open.
-[ $$ = 1 ] || exec 3>&1 4>&2
+# The tool's output goes to 3 and 4. Neither this shell's remarks nor the enforcer's are warnings of the tool.
 exec 2>/dev/null
 (
   exec >&3 2>&4 3>&- 4>&-
@@ -27,7 +25,7 @@ exec 2>/dev/null
 )
 toolcast_status=$?
 
-# Taking a namespace down takes longer than a short command, so the server hears of the end first.
+# Taking a process namespace down takes longer than a short command, so the server hears of the end first.
 if [ $$ = 1 ]; then
   kill -s KILL -- -1
   exec 3>&- 4>&-

@@ -24,6 +24,7 @@ export async function stageFiles(
   const from = resolveLocation(host.baseDir, tool.dir);
   // The server makes the copies, so it must hold itself to what the tool may read.
   const policy = policyOf(host, tool);
+  const isHidden = (path: string): boolean => ruleFor(policy, path)?.access === "hide";
   const ignore = patterns.filter((pattern) => pattern.startsWith("!")).map((pattern) => pattern.slice(1));
   for (const pattern of patterns.filter((pattern) => !pattern.startsWith("!"))) {
     const names = await glob(pattern, { cwd: from, ignore });
@@ -34,7 +35,7 @@ export async function stageFiles(
       if (!isInside(scratch, copy)) throw new ToolError(`stage: ${name} lies outside the manifest's folder.`);
       if (!mayRead(policy, source)) {
         // A wide pattern passes over what is hidden on purpose.
-        if (names.length > 1 && ruleFor(policy, source)) continue;
+        if (names.length > 1 && [source, join(realLocation(from), name)].some(isHidden)) continue;
         throw new ToolError(`stage: ${name} is not copied. ${explainHidden(policy, source)}`);
       }
       await cp(source, copy, { preserveTimestamps: true });

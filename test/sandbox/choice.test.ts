@@ -80,7 +80,7 @@ describe("a built server outside the checkout, with no bubblewrap", () => {
     expect(existsSync(join(out, "made"))).toBe(false);
     await server.call("allowed");
     rmSync(join(out, "made"));
-    for (const name of ["LICENSE-APACHE-2.0", "LICENSE-LGPL-2.1"])
+    for (const name of ["LICENSE-GPL-3.0", "LICENSE-LGPL-3.0"])
       expect(existsSync(join(out, "toolcast/launcher", name))).toBe(true);
   });
 

@@ -1,4 +1,4 @@
-import { chmodSync, chownSync, existsSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { chmodSync, chownSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { argTool, eachSandbox, isRoot, PLAIN_USER, serveIn, shellTool, writing } from "./rig.js";
@@ -57,6 +57,12 @@ eachSandbox(
           argTool(name, `${words} "$1"`, { reads: ["out"] }),
           argTool(`${name}_out`, `${words} "$1"`, writing("out")),
         ]),
+        shellTool(
+          "stray",
+          "rm ../extra/notes.txt; mkdir ../extra/a; ln -s a ../extra/b; mv .env taken; true",
+          writing("self"),
+        ),
+        shellTool("unlink", "ln -s notes.txt alias && rm alias && cp -p notes.txt copy", writing("self")),
         shellTool("scratch", 'cd && ls -A && echo kept > a && cat "$TMPDIR/a" && pwd'),
         shellTool("lock", "cd && mkdir -p a/b && touch a/b/c && chmod 0 a/b a . && pwd"),
         shellTool("env", "env; cat /proc/*/environ 2>/dev/null; true", { env: { GIVEN: "${PASSED}" } }),
@@ -108,7 +114,7 @@ eachSandbox(
             symlinkSync("../../home/.ssh/id_rsa", join(top, "project/data/key"));
           },
           env: { PASSED: "passed", API_TOKEN: "SECRET" },
-          flags: ["--state-dir", "project/state"],
+          flags: ["--state-dir", "project/state", "--audit-log", "project/audit.jsonl"],
         },
       );
     });
@@ -182,6 +188,19 @@ eachSandbox(
       }
       await server.call("write_self", { arg: "made" });
       expect(server.read("project/made")).toBe("new\n");
+    });
+
+    test("a root with hidden parts opens nothing else to changes", async () => {
+      await server.call("stray");
+      expect(readdirSync(server.path("extra"))).toEqual(["notes.txt"]);
+      expect(server.has("project/taken")).toBe(false);
+    });
+
+    test("removing a link leaves its target, and a copy keeps its time", async () => {
+      expect((await server.call("unlink")).text).toBe("");
+      expect(statSync(server.path("project/copy")).mtimeMs).toBe(
+        statSync(server.path("project/notes.txt")).mtimeMs,
+      );
     });
 
     test("a root to write is made where it is missing", async () => {

@@ -82,8 +82,11 @@ eachSandbox((mode) => {
     await expectAlive();
   });
 
-  test("ten thousand arguments are passed", async () => {
-    expect(await server.call("list", { arg: times(10_000, String) })).toMatchObject({ text: "" });
+  test("8,000 arguments are passed, and more are refused", async () => {
+    expect(await server.call("list", { arg: times(7999, String) })).toMatchObject({ text: "" });
+    expect((await server.call("list", { arg: times(8000, String) })).text).toContain(
+      "at most 8000 arguments",
+    );
   });
 
   test("a request of 50 MB or 100 levels gets a clear error", async () => {

@@ -15,7 +15,7 @@ export const bubblewrap: Enforcer = {
     if (bwrap === undefined) throw new ToolError("bwrap is not on PATH.");
     const args = [...optionsFor(policy), "--", ...argv];
     const tree = await startTree(bwrap, args, { cwd: "/", env: {}, endsChildren: true, sidePipes: 2 });
-    const [stdout = tree.stdout, stderr = tree.stderr] = tree.sidePipes;
+    const [stdout, stderr] = [tree.sidePipe(3), tree.sidePipe(4)];
     // The gate tells the exit status on its own stdout, once it has killed all else.
     let hasTold = false;
     const told = Promise.all([once(tree.stdout, "data"), once(stdout, "end"), once(stderr, "end")]).then(

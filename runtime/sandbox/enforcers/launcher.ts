@@ -1,16 +1,15 @@
 import { existsSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { join } from "node:path";
-import { finished } from "node:stream/promises";
+import { dirname, join } from "node:path";
 import { isInside } from "../../confine.js";
 import { attempt, ToolError } from "../../errors.js";
 import { packageFile } from "../../locations.js";
 import { startTree } from "../../process/tree.js";
 import { makeScratch, removeScratch } from "../../scratch/folder.js";
-import type { Denial, Enforcer } from "../enforcer.js";
+import type { Enforcer } from "../enforcer.js";
 import type { Policy } from "../policy.js";
 import type { Access } from "../rules.js";
-import { divertReports } from "./launcher-reports.js";
+import { refuseQueries } from "./launcher-queries.js";
 
 /** Where a built server carries the package of the binary. */
 export const CARRIED_LAUNCHER = "launcher";
@@ -28,11 +27,18 @@ export const launcher: Enforcer = {
     try {
       const file = join(folder, "policy.json");
       writeFileSync(file, JSON.stringify(settingsFor(policy, folder)));
-      const tree = await startTree(launcherPath(), ["run", "-p", file, "--", ...argv], { cwd: "/", env: {} });
-      const denials: Denial[] = [];
-      const stderr = divertReports(tree.stderr, denials);
-      const ended = tree.ended.finally(() => Promise.all([finished(stderr.resume()), removeScratch(folder)]));
-      return { ...tree, stderr, setUp: stderr, ended, denials };
+      const args = ["run", "-p", file, "--inherit", "3,4", "--trap", "5", "--", ...argv];
+      const tree = await startTree(launcherPath(), args, { cwd: "/", env: {}, sidePipes: 3 });
+      const ended = tree.ended.finally(() => removeScratch(folder));
+      const denials = refuseQueries(tree.sidePipe(5));
+      return {
+        ...tree,
+        stdout: tree.sidePipe(3),
+        stderr: tree.sidePipe(4),
+        setUp: tree.stderr,
+        ended,
+        denials,
+      };
     } catch (error) {
       await removeScratch(folder);
       throw error;
@@ -40,16 +46,17 @@ export const launcher: Enforcer = {
   },
 };
 
-/** The binary that npm installed for this platform. */
+/** The folder of the package that npm installed for this platform. */
 export function installedLauncher(): string | undefined {
-  return attempt((): string => createRequire(import.meta.url)("@landstrip/landstrip").binaryPath());
+  const name = `@landstrip/landstrip-${process.platform}-${process.arch}`;
+  return attempt(() => dirname(createRequire(import.meta.url).resolve(`${name}/package.json`)));
 }
 
 function launcherPath(): string {
-  const carried = packageFile(`${CARRIED_LAUNCHER}/bin/landstrip`);
-  const binary = existsSync(carried) ? carried : installedLauncher();
-  if (binary === undefined) throw new ToolError("The landstrip binary for this platform is not installed.");
-  return binary;
+  const carried = packageFile(CARRIED_LAUNCHER);
+  const folder = existsSync(carried) ? carried : installedLauncher();
+  if (folder === undefined) throw new ToolError("The landstrip binary for this platform is not installed.");
+  return join(folder, "bin", "landstrip");
 }
 
 function settingsFor({ rules, network }: Policy, folder: string): object {
