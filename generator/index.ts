@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { ServerSpec } from "../runtime/spec.js";
 import type { BuiltServer } from "./build/build.js";
 import { type Diagnostic, hasErrors, ManifestError } from "./diagnostic.js";
+import type { Finding } from "./diff/finding.js";
 import { checkManifest, requireManifest } from "./load.js";
 import { readManifest } from "./manifest/load.js";
 import type { Change } from "./output/plan.js";
@@ -11,7 +12,7 @@ import type { Change } from "./output/plan.js";
 export { UsageError } from "../runtime/errors.js";
 export type { ServerSpec, ToolSpec } from "../runtime/spec.js";
 export { CommandError, type Diagnostic, formatDiagnostics, ManifestError } from "./diagnostic.js";
-export type { Change };
+export type { Change, Finding };
 
 /** A file, a folder that holds `toolcast.yaml`, or `toolcast:NAME`. */
 export type ManifestReference = string;
@@ -94,4 +95,32 @@ export async function build(reference: ManifestReference = ".", { out }: BuildOp
   const { buildServer } = await import("./build/build.js");
   const { spec } = manifest;
   return { ...(await buildServer(manifest, out ?? join("build", spec.name))), spec, warnings };
+}
+
+export interface Compared {
+  /** False where a finding is more than a note. */
+  ok: boolean;
+  findings: Finding[];
+}
+
+/** Finds changes that break callers or widen what a tool may do. Scripts and handlers need not exist. */
+export async function diff(before: ManifestReference, after: ManifestReference): Promise<Compared> {
+  const { compareServers } = await import("./diff/servers.js");
+  const findings = compareServers(contractOf(before), contractOf(after));
+  return { ok: findings.every(({ kind }) => kind === "note"), findings };
+}
+
+// A missing include or schema is never taken from the other side, which would hide its changes.
+function contractOf(reference: ManifestReference): ServerSpec {
+  const { manifest, diagnostics } = readManifest(reference, { needsCode: false });
+  if (manifest) return manifest.spec;
+  const suggestion =
+    "diff needs includes and schemas too. Unpack the whole folder, as with `git archive main`.";
+  throw new ManifestError(
+    diagnostics
+      .filter(({ severity }) => severity === "error")
+      .map((error) =>
+        /^(There is no (file|manifest)|No file)/.test(error.message) ? { ...error, suggestion } : error,
+      ),
+  );
 }

@@ -1,0 +1,71 @@
+import { isDeepStrictEqual } from "node:util";
+import { isObject } from "../../runtime/json.js";
+import { mapSubschemas, type ObjectSchema } from "../../runtime/schema/schema.js";
+import { isAnnotation } from "./alternatives.js";
+
+// In this file, every value that fits `inner` should also fit `outer`. Each of the two has one type.
+
+const LIMITS: Record<string, string[]> = {
+  number: ["minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "multipleOf", "format"],
+  string: ["minLength", "maxLength", "pattern", "format"],
+  array: ["minItems", "maxItems", "uniqueItems"],
+  object: ["minProperties", "maxProperties"],
+};
+
+/** The limits of `outer` that `inner` may not keep. `isSure` is false where only their text can be compared. */
+export function tighterLimits(
+  inner: ObjectSchema,
+  outer: ObjectSchema,
+): { keyword: string; isSure: boolean }[] {
+  return (LIMITS[inner.type === "integer" ? "number" : String(inner.type)] ?? [])
+    .filter((keyword) => outer[keyword] !== undefined && !keeps(inner, keyword, outer[keyword]))
+    .map((keyword) => ({ keyword, isSure: keyword !== "pattern" || inner.pattern === undefined }));
+}
+
+function keeps(inner: ObjectSchema, keyword: string, limit: unknown): boolean {
+  if (inner[keyword] === limit || limit === false) return true;
+  if (typeof limit !== "number") return false;
+  if (keyword === "multipleOf")
+    return Number.isInteger(Number(inner.multipleOf ?? (inner.type === "integer" ? 1 : Number.NaN)) / limit);
+  if (/^min[A-Z]/.test(keyword)) return Number(inner[keyword] ?? 0) >= limit;
+  if (/^max[A-Z]/.test(keyword)) return Number(inner[keyword] ?? Infinity) <= limit;
+  // An upper bound is a lower bound of the negated values.
+  const [sign, closedKey, openKey] = /minimum/i.test(keyword)
+    ? ([1, "minimum", "exclusiveMinimum"] as const)
+    : ([-1, "maximum", "exclusiveMaximum"] as const);
+  let closed = sign * Number(inner[closedKey] ?? -sign * Infinity);
+  const open = sign * Number(inner[openKey] ?? -sign * Infinity);
+  if (inner.type === "integer") closed = Math.max(Math.ceil(closed), Math.floor(open) + 1);
+  return open >= sign * limit || (keyword === openKey ? closed > sign * limit : closed >= sign * limit);
+}
+
+const JUDGED = new Set([
+  ...Object.values(LIMITS).flat(),
+  ...["type", "enum", "const", "items", "properties", "required", "additionalProperties"],
+  "unevaluatedProperties",
+]);
+
+/** Taking one of these away can refuse values, since it shields them from another keyword. */
+const SHIELDS = ["patternProperties", "prefixItems", "minContains"];
+
+/** The keywords that differ in a way that no rule here can judge. */
+export function unjudgedKeywords(inner: ObjectSchema, outer: ObjectSchema, haveSameDefs: boolean): string[] {
+  const seesNeighbours = "unevaluatedProperties" in outer || "unevaluatedItems" in outer;
+  const [ours, theirs] = [withoutAnnotations(inner), withoutAnnotations(outer)];
+  return Object.keys({ ...ours, ...theirs }).filter((keyword) => {
+    if (JUDGED.has(keyword)) return false;
+    if (!(keyword in theirs)) return seesNeighbours || SHIELDS.includes(keyword);
+    const refers = JSON.stringify({ [keyword]: theirs[keyword] }).includes('"$ref"');
+    return !isDeepStrictEqual(ours[keyword], theirs[keyword]) || (refers && !haveSameDefs);
+  });
+}
+
+function withoutAnnotations(schema: ObjectSchema): ObjectSchema {
+  const kept = Object.entries(schema).filter(([keyword]) => !isAnnotation(keyword));
+  return mapSubschemas(Object.fromEntries(kept), withoutAnnotations);
+}
+
+/** A required input with a default is filled in before it is missed. */
+export function hasDefault(schema: unknown): boolean {
+  return isObject(schema) && "default" in schema;
+}

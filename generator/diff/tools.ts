@@ -1,0 +1,88 @@
+import { isDeepStrictEqual } from "node:util";
+import type { ToolSpec } from "../../runtime/spec.js";
+import { added, type Report, wasAndIs } from "./finding.js";
+import { compareMarks } from "./marks.js";
+import { compareScopes, reportWiderRights } from "./rights.js";
+import { compareSchemas } from "./schemas.js";
+
+export function compareTools(before: ToolSpec, after: ToolSpec, report: Report): void {
+  compareSchemas(before.inputSchema, after.inputSchema, "input", report);
+  compareMarks(before.inputSchema, after.inputSchema, report);
+  // The tools that follow a job have the gates and rights of the tools that make it.
+  if (before.binding.kind !== "job" || after.binding.kind !== "job") {
+    compareGates(before, after, report);
+    reportWiderRights([before], after, report);
+  }
+  compareResults(before, after, report);
+  compareJobs(before, after, report);
+  if (!isDeepStrictEqual(before.binding, after.binding)) report("note", "What it runs has changed.");
+  if ((after.timeoutMs ?? Infinity) < (before.timeoutMs ?? Infinity))
+    report("note", `Its timeout is now only ${Number(after.timeoutMs) / 1000} s.`);
+  if (after.maxOutputBytes < before.maxOutputBytes)
+    report("note", `Its maxOutput is now only ${after.maxOutputBytes} bytes.`);
+}
+
+/** A new tool is measured against what its callers could already do. Writes and the network always count. */
+export function judgeNewTool(tool: ToolSpec, earlier: ToolSpec[], report: Report): void {
+  if (tool.binding.kind === "job") return;
+  const reachable = earlier
+    .filter(({ scopes, confirm }) => added(tool.scopes, scopes).length === 0 && (tool.confirm || !confirm))
+    .filter(({ annotations }) => annotations.readOnlyHint || !tool.annotations.readOnlyHint)
+    .map((other) => ({
+      ...other,
+      writes: [],
+      network: false,
+      annotations: { ...other.annotations, readOnlyHint: true },
+    }));
+  reportWiderRights(reachable, tool, report);
+}
+
+function compareGates(before: ToolSpec, after: ToolSpec, report: Report): void {
+  const [was, is] = [before.annotations, after.annotations];
+  compareScopes(before, after, report);
+  if (was.readOnlyHint && !is.readOnlyHint) report("breaking", "It now needs --allow-write.");
+  // The sandbox holds a read-only tool to its word, but not its handler or what it does over the network.
+  const isHeld = after.binding.kind !== "handler" && !after.network && !after.job?.stage;
+  if (!was.readOnlyHint && is.readOnlyHint)
+    report(isHeld ? "note" : "widening", "It no longer needs --allow-write.");
+  if (!is.readOnlyHint && was.destructiveHint === false && is.destructiveHint !== false)
+    report("widening", "It may now destroy data (destructiveHint).");
+  if (before.confirm && !after.confirm) report("widening", "It no longer asks the person to confirm.");
+  if (!before.confirm && after.confirm)
+    report("breaking", "It now needs confirmation, so hosts that cannot ask are refused.");
+}
+
+function compareResults(before: ToolSpec, after: ToolSpec, report: Report): void {
+  const [was, is] = [resultFormOf(before), resultFormOf(after)];
+  if (before.outputSchema && after.outputSchema)
+    compareSchemas(before.outputSchema, after.outputSchema, "output", report);
+  else if (before.outputSchema) report("breaking", "Its outputSchema was removed.");
+  else if (was && is && was !== is) report("breaking", `Its result was ${was}, and is now ${is}.`);
+  if (before.asOf.field !== after.asOf.field)
+    report("breaking", `Its as-of field ${wasAndIs(before.asOf.field, after.asOf.field)}.`);
+  if (!after.asOf.required && after.asOf.file === undefined && (before.asOf.required || before.asOf.file))
+    report("breaking", "Its as-of time may now be missing.");
+  for (const pattern of added(after.attach, before.attach))
+    report("breaking", `It no longer attaches ${pattern}.`);
+  const ignoresStderr = ({ binding }: ToolSpec): boolean =>
+    binding.kind === "command" && binding.stderr === "ignore";
+  if (ignoresStderr(after) && !ignoresStderr(before)) report("breaking", "It no longer passes warnings on.");
+}
+
+/** Undefined where only the tool's code decides. */
+function resultFormOf({ binding, outputSchema }: ToolSpec): string | undefined {
+  if (binding.kind === "command") return binding.output === "text" ? "text" : "structured";
+  return outputSchema || binding.kind === "r" ? "structured" : undefined;
+}
+
+function compareJobs({ job: before }: ToolSpec, { job: after }: ToolSpec, report: Report): void {
+  if (!before && after) report("breaking", "It is now a job: a call returns an id, not the result.");
+  if (before && !after) report("breaking", "It is no longer a job: a call returns the result, not an id.");
+  if (!before || !after) return;
+  if (before.idField !== after.idField)
+    report("breaking", `The name of its job's id ${wasAndIs(before.idField, after.idField)}.`);
+  for (const name of added(Object.values(after.tools), Object.values(before.tools)))
+    report("breaking", `${name} no longer follows its jobs.`);
+  if (before.submitSchema)
+    compareSchemas(before.submitSchema, after.submitSchema ?? { type: "object" }, "output", report);
+}

@@ -1,0 +1,106 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { diff } from "../../../generator/index.js";
+import { toolcast } from "../../support/cli.js";
+import { folderWith } from "../../support/folders.js";
+
+const input = (file) => ({ inputSchema: { type: "object", properties: { file }, required: ["file"] } });
+const path = { type: "string", "x-root": "data" };
+const TOOL = { name: "t", description: "d", ...input(path), command: ["cat", "{{file}}"] };
+const ROOTS = { data: "./data", out: "./out" };
+const writes = { annotations: { readOnlyHint: false }, writes: ["out"] };
+const handler = { command: undefined, handler: "./missing.ts#run" };
+
+const server = (more) =>
+  folderWith({ "toolcast.yaml": JSON.stringify({ name: "s", roots: ROOTS, tools: [TOOL], ...more }) });
+const tool = (more) => ({ tools: [{ ...TOOL, ...more }] });
+const another = (more) => ({ tools: [TOOL, { ...TOOL, name: "u", ...more }] });
+const resource = (more) => ({
+  resources: [{ name: "r", uri: "s://r", description: "d", text: "x", ...more }],
+});
+const prompt = (argument) => ({
+  prompts: [{ name: "p", description: "d", arguments: [{ name: "a", ...argument }], text: "{{a}}" }],
+});
+
+async function faultsOf(before, after) {
+  const { findings } = await diff(server(before), server(after));
+  return findings.filter(({ kind }) => kind !== "note").map((f) => `${f.kind} ${f.subject}: ${f.message}`);
+}
+
+test.each([
+  [another(), {}, "breaking tool u: It was removed."],
+  [{}, tool({ scopes: ["phi"] }), "breaking tool t: It now needs the scope phi."],
+  [{}, tool(writes), "breaking tool t: It now needs --allow-write."],
+  [{}, tool({ job: true }), "breaking tool t: It is now a job"],
+  [tool({ job: true }), tool({ job: { idField: "run_id" } }), "breaking tool t: The name of its job's id"],
+  [{}, tool({ confirm: true }), "breaking tool t: It now needs confirmation"],
+  [{}, tool({ outputSchema: { type: "object" } }), "breaking tool t: Its result was text"],
+  [tool({ outputSchema: { type: "object" } }), {}, "breaking tool t: Its outputSchema was removed."],
+  [tool({ asOf: { file: "file" } }), {}, "breaking tool t: Its as-of time may now be missing."],
+  [tool(input({ type: "string" })), {}, 'breaking tool t: The input file must now be a path inside "data".'],
+  [resource(), {}, "breaking resource s://r: It was removed."],
+  [prompt(), {}, "breaking prompt p: It was removed."],
+  [prompt(), prompt({ required: true }), "breaking prompt p: The input a is now required."],
+  [{}, tool(writes), 'widening tool t: It may now write the root "out".'],
+  [{}, { defaults: { network: true } }, "widening tool t: It may now use the network."],
+  [{}, tool({ reads: ["out"] }), 'widening tool t: It may now read the root "out".'],
+  [tool({ reads: ["/opt/a"] }), tool({ reads: ["/opt"] }), "widening tool t: It may now read /opt."],
+  [{}, tool({ env: { A: "${TOKEN}" } }), "widening tool t: It may now see the server's variable TOKEN."],
+  [{}, tool(input({ type: "string" })), "widening tool t: The input file lost its x-root"],
+  [{}, tool(input({ anyOf: [path, { type: "string" }] })), "widening tool t: The input file lost its x-root"],
+  [
+    tool(input({ type: "array", items: path })),
+    tool(input({ type: "array" })),
+    "widening tool t: The input file[] lost its x-root",
+  ],
+  [{}, tool(input({ ...path, "x-allow-dash": true })), "widening tool t: The input file may now start with"],
+  [tool({ scopes: ["phi"] }), {}, "widening tool t: It no longer needs the scope phi."],
+  [tool({ confirm: true }), {}, "widening tool t: It no longer asks"],
+  [{}, tool(handler), "widening tool t: It may now run missing.ts outside the sandbox."],
+  [tool({ ...handler, ...writes }), tool(handler), "widening tool t: It no longer needs --allow-write."],
+  [tool({ job: true }), tool({ job: { stage: "./s.ts#s" } }), "widening tool t: It may now run s.ts"],
+  [{}, { roots: { ...ROOTS, data: ".." } }, 'widening root data: Its folder was "data", and is now "..".'],
+  [{}, { roots: { data: "./data" } }, "widening root out: Every tool may now read out"],
+  [resource(), resource({ text: undefined, handler: "./r.ts#r" }), "widening resource s://r: It may now run"],
+  [{}, another({ network: true }), "widening tool u: It may now use the network."],
+  [
+    tool({ scopes: ["phi"] }),
+    {
+      tools: [
+        { ...TOOL, scopes: ["phi"] },
+        { ...TOOL, name: "u" },
+      ],
+    },
+    'widening tool u: It may now read the root "data".',
+  ],
+  [resource({ scopes: ["phi"] }), resource(), "widening resource s://r: It no longer needs the scope phi."],
+  [{}, resource({ text: undefined, root: "out", file: "a" }), "widening resource s://r: It now shows a"],
+])("%j to %j", async (before, after, finding) => {
+  expect(await faultsOf(before, after)).toContainEqual(expect.stringContaining(finding));
+});
+
+test.each([
+  [{}, tool({ description: "Other words.", timeout: "5m" })],
+  [{}, another()],
+  [{}, { roots: { data: "data/", out: "out" } }],
+  [tool({ ...writes, network: true, reads: ["/opt"] }), tool({ reads: ["/opt/a"] })],
+  [tool({ job: true }), tool({ job: { cpus: 4 } })],
+  [{}, { ...resource(), ...prompt() }],
+])("%j to %j is safe", async (before, after) => {
+  expect(await faultsOf(before, after)).toEqual([]);
+});
+
+test("the command exits 1 on a finding, and needs no scripts", async () => {
+  const old = server(tool({ command: undefined, r: { file: "missing.R", function: "f" } }));
+  expect(await toolcast(["diff", old, old])).toMatchObject({ status: 0 });
+  const { status, stdout } = await toolcast(["diff", old, server({ tools: [] }), "--format", "json"]);
+  expect([status, JSON.parse(stdout)]).toEqual([
+    1,
+    { ok: false, findings: [{ kind: "breaking", subject: "tool t", message: "It was removed." }] },
+  ]);
+});
+
+test("a missing schema file stops the comparison, with the mend", async () => {
+  const old = server(tool({ outputSchema: { $ref: "schema.yaml" } }));
+  await expect(diff(join(old, "toolcast.yaml"), server())).rejects.toThrow("git archive");
+});
