@@ -45,6 +45,8 @@ program
   .action(async (reference, flags) => (await import("./commands/build.js")).build(reference, flags));
 
 addServerFlags(program.command("serve"))
+  .addOption(new Option("--cwd <DIR>", "run as if started in DIR").helpGroup("Options:"))
+  .on("option:cwd", (folder) => process.chdir(folder))
   .description("Run a manifest as an MCP server, with no files generated.")
   .argument("[manifest]", MANIFEST, ".")
   .addHelpText("after", examples("serve study.yaml --root data=/data/study-101", "serve toolcast:git"))
@@ -73,6 +75,33 @@ addServerFlags(
   .action(async (reference, tool, pairs, flags) =>
     (await import("./commands/call.js")).call(reference, tool, pairs, flags),
   );
+
+addServerFlags(
+  program
+    .command("install")
+    .requiredOption("--client <NAME>", "claude-desktop, claude-code, cursor, vscode, codex or gemini")
+    .option("--name <NAME>", "the entry's name (default: the server's)")
+    .option("--print", "show the entry, and write nothing"),
+)
+  .description("Register the server with an MCP host. Server flags are passed on.")
+  .argument("[manifest]", MANIFEST, ".")
+  .addHelpText(
+    "after",
+    examples("install --client claude-desktop", "install toolcast:git --client codex --print"),
+  )
+  .action(
+    async (reference, flags): Promise<void> =>
+      (await import("./commands/install.js")).install(reference, flags, program.args),
+  );
+
+program
+  .command("diff")
+  .description("Find changes that break callers or widen what a tool may do.")
+  .argument("<old>", MANIFEST)
+  .argument("<new>", MANIFEST)
+  .addOption(new Option("--format <format>", "how to print them").choices(["text", "json"]).default("text"))
+  .addHelpText("after", examples("diff /tmp/old.yaml toolcast.yaml"))
+  .action(async (before, after, flags) => (await import("./commands/diff.js")).diff(before, after, flags));
 
 addServerFlags(program.command("doctor"))
   .description("Check that this machine has what the tools need, and say how to mend what it lacks.")

@@ -5,7 +5,7 @@ import type { Handlers } from "./handler.js";
 import { mapValues, own } from "./json.js";
 import { expandHome, resolvePathSetting } from "./locations.js";
 import type { ServerOptions } from "./options.js";
-import type { ServerSpec, ToolSpec } from "./spec.js";
+import type { PathSetting, ServerSpec, ToolSpec } from "./spec.js";
 import { suggest } from "./suggest.js";
 import { fillTemplate } from "./template.js";
 import { expandVariables } from "./variables.js";
@@ -41,26 +41,11 @@ export function createHost(definition: ServerDefinition, options: ServerOptions)
   const baseDir = resolve(
     typeof definition.baseDir === "string" ? definition.baseDir : fileURLToPath(definition.baseDir),
   );
-  const toolNames = spec.tools.map((tool) => tool.name);
-  requireKnown("--tools", "tool", options.tools ?? [], toolNames);
-  requireKnown(
-    "--allow-write",
-    "tool",
-    Array.isArray(options.allowWrite) ? options.allowWrite : [],
-    toolNames,
-  );
-  requireKnown("--root", "root", Object.keys(options.roots ?? {}), Object.keys(spec.roots));
+  requireFlagsFit(spec, options);
 
   const roots = mapValues(spec.roots, (setting, name) => {
     const given = own(options.roots, name);
-    if (given !== undefined) return resolve(expandHome(given));
-    try {
-      return resolvePathSetting(baseDir, setting);
-    } catch (error) {
-      throw new UsageError(
-        `The root "${name}" has no folder. ${messageOf(error)} Or pass --root ${name}=DIR.`,
-      );
-    }
+    return given === undefined ? rootFolder(baseDir, name, setting) : resolve(expandHome(given));
   });
   const tools = spec.tools.filter((tool) =>
     gatekeepersOf(spec, tool).some((keeper) => !closedGate(keeper, options)),
@@ -74,6 +59,27 @@ export function createHost(definition: ServerDefinition, options: ServerOptions)
     tools: new Map(tools.map((tool) => [tool.name, tool])),
     closers: [],
   };
+}
+
+/** Throws where a flag names a tool or a root that the server lacks. */
+export function requireFlagsFit(spec: ServerSpec, options: ServerOptions): void {
+  const toolNames = spec.tools.map((tool) => tool.name);
+  requireKnown("--tools", "tool", options.tools ?? [], toolNames);
+  requireKnown(
+    "--allow-write",
+    "tool",
+    Array.isArray(options.allowWrite) ? options.allowWrite : [],
+    toolNames,
+  );
+  requireKnown("--root", "root", Object.keys(options.roots ?? {}), Object.keys(spec.roots));
+}
+
+export function rootFolder(baseDir: string, name: string, setting: PathSetting): string {
+  try {
+    return resolvePathSetting(baseDir, setting);
+  } catch (error) {
+    throw new UsageError(`The root "${name}" has no folder. ${messageOf(error)} Or pass --root ${name}=DIR.`);
+  }
 }
 
 /** The tools of which one must be open for `tool` to be: itself, or for a job tool those that make its jobs. */
