@@ -6,7 +6,7 @@ const optionalText = z.string().optional();
 
 /** The fields that are shown or filtered by. The others pass through. */
 const lineShape = z.looseObject({
-  time: z.iso.datetime(),
+  time: z.iso.datetime({ offset: true }),
   event: z.enum(["request", "response"]),
   id: z.string(),
   caller: z.string().nullable(),

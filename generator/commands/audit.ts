@@ -34,7 +34,7 @@ export async function audit(file: string, flags: AuditFlags): Promise<void> {
     if (!flags.json) rows[matches++ % MOST_ROWS] = rowOf(exchange);
     else if (!process.stdout.write(`${exchange.texts.join("\n")}\n`)) await once(process.stdout, "drain");
   }
-  rows.sort(([a = ""], [b = ""]) => a.localeCompare(b));
+  rows.sort(([a = ""], [b = ""]) => Date.parse(a) - Date.parse(b));
   if (!flags.json) console.log(matches > 0 ? formatTable(HEADER, rows) : "No requests match.");
   if (matches > MOST_ROWS)
     console.error(`These are the last ${MOST_ROWS} of ${matches} requests. Filter them, or use --json.`);
