@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { UsageError } from "../../runtime/errors.js";
+import { codeOf, UsageError } from "../../runtime/errors.js";
 import { type Exchange, readExchanges } from "../audit/read.js";
 import { isFile } from "../manifest/source.js";
 import { duration } from "../manifest/values.js";
@@ -21,6 +21,8 @@ const HEADER = ["time", "caller", "request", "arguments", "outcome", "warnings",
 
 export async function audit(file: string, flags: AuditFlags): Promise<void> {
   if (!isFile(file)) throw new UsageError(`There is no audit log ${file}.`);
+  // A reader such as `head` may leave early.
+  process.stdout.on("error", (error) => process.exit(codeOf(error) === "EPIPE" ? 0 : 1));
   const isWanted = filterFor(flags);
   const rows: string[][] = [];
   let matches = 0;
