@@ -95,6 +95,9 @@ export async function checkColumns(file: FoundFile, data: DataDescription): Prom
   );
   const counts = `$INPUT has ${data.items.length} items, but ${file.name} has ${widest} columns`;
   if (data.items.length > widest) findings.errors.push(`${counts}. NONMEM would read the rest as zero.`);
-  if (data.items.length < widest) findings.warnings.push(`${counts}. NONMEM ignores the last ones.`);
+  // A separator at the end of each row makes no column.
+  const isFilled = (line: Line): boolean => fieldsOf(line).slice(data.items.length).some(Boolean);
+  if (data.items.length < widest && lines.slice(above.length).some(isFilled))
+    findings.warnings.push(`${counts}. NONMEM ignores the last ones.`);
   return findings;
 }

@@ -4,7 +4,7 @@
  */
 import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
-import { constants } from "node:fs";
+import { constants, readSync } from "node:fs";
 import { type FileHandle, open, realpath, stat } from "node:fs/promises";
 import { isAbsolute, relative, resolve, sep } from "node:path";
 import { ToolError } from "toolcast/runtime";
@@ -57,16 +57,23 @@ async function openFound(file: FoundFile): Promise<FileHandle> {
   throw new ToolError(`${file.name} was replaced while it was being read. Try again.`);
 }
 
-export async function readBytes(file: FoundFile, start: number, length: number): Promise<Buffer> {
+export type ReadAt = (start: number, length: number) => Buffer;
+
+/** Opens the file once for many small reads, each of which is quicker than a trip to another thread. */
+export async function withReads<T>(file: FoundFile, work: (read: ReadAt) => T): Promise<T> {
   const handle = await openFound(file);
   try {
-    const buffer = Buffer.alloc(Math.max(0, Math.min(length, file.size - start)));
-    const { bytesRead } = await handle.read(buffer, 0, buffer.length, start);
-    return buffer.subarray(0, bytesRead);
+    return work((start, length) => {
+      const buffer = Buffer.alloc(Math.max(0, Math.min(length, file.size - start)));
+      return buffer.subarray(0, readSync(handle.fd, buffer, 0, buffer.length, start));
+    });
   } finally {
     await handle.close();
   }
 }
+
+export const readBytes = (file: FoundFile, start: number, length: number): Promise<Buffer> =>
+  withReads(file, (read) => read(start, length));
 
 export async function* byteChunks(file: FoundFile): AsyncGenerator<Buffer> {
   yield* (await openFound(file)).createReadStream();

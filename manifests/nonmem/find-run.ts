@@ -2,7 +2,7 @@
 import { realpath } from "node:fs/promises";
 import { basename, dirname, relative, resolve } from "node:path";
 import { glob } from "tinyglobby";
-import { confine, type HandlerContext, type Job, ToolError } from "toolcast/runtime";
+import { type HandlerContext, type Job, ToolError } from "toolcast/runtime";
 import { type FoundFile, findFile, locate } from "./files.js";
 import { isListing, LISTING_NAME } from "./output/listing.js";
 import type { RunLocation } from "./run.js";
@@ -84,7 +84,7 @@ export async function findRun(context: Context, id: string, wait?: number): Prom
     return runOfListing(context, file);
   }
 
-  const name = typeof file === "string" ? relative(project, confine(project, id) ?? project) : file.name;
+  const name = typeof file === "string" ? relative(project, resolve(project, id)) : file.name;
   const [only, ...others] = await runsNamedLike(context, project, name);
   if (only === undefined) {
     throw new ToolError(

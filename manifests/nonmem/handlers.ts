@@ -36,8 +36,7 @@ export const stage: StageHandler<types.SubmitRunInput, types.RootName> = async (
 
 /** nmfe exits with 0 after many kinds of failure. */
 export const check: CheckHandler<types.RootName> = async (facts, { roots }) => {
-  const job = { ...facts, state: "succeeded", logTail: () => "" } as const;
-  const { outcome, warnings } = await openRun(locationOf(roots.project, job));
+  const { outcome, warnings } = await openRun(locationOf(roots.project, { ...facts, state: "succeeded" }));
   return hasResults(outcome) ? undefined : (warnings[0] ?? `Its outcome is ${outcome}.`);
 };
 
@@ -49,7 +48,7 @@ async function statusReply({ run_id, location, job }: FoundRun): Promise<types.G
     started_at: job.startedAt ?? null,
     ended_at: job.endedAt ?? null,
     scheduler_id: job.schedulerId ?? null,
-    log_tail: job.logTail(),
+    log_tail: job.logTail ?? "",
   };
   return { run_id, ...(await readStatus(location)), submission: submission ?? null };
 }

@@ -6,6 +6,8 @@ import { hasResults } from "./output/step.js";
 import type { Verdict } from "./output/verdict.js";
 import type { RunJob } from "./run.js";
 
+const LOOKS_HIDDEN = /No such file|not found|cannot open shared|Permission denied|ERROR reading licen/i;
+
 /** Where the listing holds no output of NONMEM and no reason, the other files in the folder may. */
 async function explainedByFolder(verdict: Verdict, listing: Listing, folder: string): Promise<Verdict> {
   const { steps, outcome, warnings } = verdict;
@@ -22,7 +24,7 @@ export async function withJobKnowledge(
   byListing: Verdict,
   listing: Listing,
   folder: string,
-  { state, reason, logTail }: RunJob,
+  { state, reason, logTail: printed }: RunJob,
 ): Promise<Verdict> {
   const unfinished = (warning: string): Verdict => ({
     ...byListing,
@@ -38,16 +40,18 @@ export async function withJobKnowledge(
 
   const { steps, outcome, warnings } = await explainedByFolder(byListing, listing, folder);
   if (state === "succeeded" && hasResults(outcome)) return { steps, outcome, warnings };
-  const printed = logTail();
-  const ending = reason && !warnings.some((warning) => warning.startsWith(reason)) ? [reason] : [];
-  const reasons = hasResults(outcome)
-    ? ["The listing is whole, but nmfe reported a failure, so its results are only under steps.", ...ending]
-    : [];
+  const reasons = [
+    hasResults(outcome) &&
+      "The listing is whole, but nmfe reported a failure, so its results are only under steps.",
+    ...warnings,
+    !warnings.includes(reason ?? "") && reason,
+    printed && `nmfe printed:\n${printed}`,
+    LOOKS_HIDDEN.test([...warnings, printed].join()) &&
+      "A run sees only some folders. If that file exists, add its folder to `reads` in the site's manifest.",
+  ];
   return {
     steps,
     outcome: hasResults(outcome) ? "failed" : outcome,
-    warnings: [
-      ...new Set([...reasons, ...warnings, ...ending, ...(printed ? [`nmfe printed:\n${printed}`] : [])]),
-    ],
+    warnings: reasons.flatMap((text) => text || []),
   };
 }

@@ -1,9 +1,10 @@
 import { join, relative } from "node:path";
+import pLimit from "p-limit";
 import { type HandlerContext, type Job, ToolError } from "toolcast/runtime";
 import type { ListRunsHandlerInput, ListRunsHandlerOutput } from "../../generated/nonmem/types.js";
 import { titleOf } from "./control/records.js";
 import { findFile, leavesFolder, locate } from "./files.js";
-import { type FoundRun, listingPaths, projectOf, runOfJob, runOfListing } from "./find-run.js";
+import { type FoundRun, findRun, listingPaths, projectOf, runOfJob, runOfListing } from "./find-run.js";
 import { isListing, LISTING_NAME } from "./output/listing.js";
 import { openRun } from "./run.js";
 import { statusOf } from "./status.js";
@@ -12,6 +13,7 @@ import { stagedOf, submittedRun, submittedRuns } from "./submitted.js";
 type Context = HandlerContext<"project">;
 type RunSummary = ListRunsHandlerOutput["runs"][number];
 
+const READ_AT_ONCE = 8;
 const collator = new Intl.Collator("en", { numeric: true });
 
 /** run2 comes before run10. Ties such as run02 and run2 need an order too, or a page could skip one. */
@@ -58,8 +60,9 @@ async function* runsAfter(
       throw new ToolError(
         "The cursor is not that of a page. Pass next_cursor as it was given, or leave it out.",
       );
+    // A list of jobs leaves out their logs, which give a failed run some of its warnings.
     for await (const job of submittedRuns(context.jobs, cursor || undefined))
-      if (isFromFolder(job)) yield runOfJob(context, job);
+      if (isFromFolder(job)) yield job.state === "failed" ? findRun(context, job.id) : runOfJob(context, job);
   }
   const paths = await listingPaths(project, folder);
   for (const path of paths.filter((path) => !lastPath || byPath(path, lastPath) > 0).sort(byPath)) {
@@ -79,11 +82,17 @@ export async function listRuns(
   const place = await locate(project, folder ?? ".");
   if (place !== "is not a regular file")
     throw new ToolError(`The folder ${folder} ${typeof place === "string" ? place : "is a file"}.`);
-  const runs: RunSummary[] = [];
-  for await (const run of runsAfter(context, project, folder ?? project, cursor)) {
-    if (runs.length >= limit) return { runs, next_cursor: runs.at(-1)?.run_id ?? null };
-    const summary = await unlessUnreadable(context, run.run_id, summarize(run));
-    if (summary) runs.push(summary);
-  }
-  return { runs, next_cursor: null };
+  const found: FoundRun[] = [];
+  // One run more than the page holds shows that there is another page.
+  for await (const run of runsAfter(context, project, folder ?? project, cursor))
+    if (found.push(run) > limit) break;
+  const page = found.slice(0, limit);
+  const summaries = await pLimit(READ_AT_ONCE).map(page, (run) => {
+    context.signal.throwIfAborted();
+    return unlessUnreadable(context, run.run_id, summarize(run));
+  });
+  return {
+    runs: summaries.filter((summary) => summary !== null),
+    next_cursor: found.length > limit ? (page.at(-1)?.run_id ?? null) : null,
+  };
 }

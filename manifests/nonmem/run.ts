@@ -1,4 +1,5 @@
 /** A run as its listing tells it. Status, results, comparisons and plots all start here, so they agree. */
+import { existsSync } from "node:fs";
 import { dirname, parse, resolve } from "node:path";
 import { type Job, type JobState, ToolError } from "toolcast/runtime";
 import { isChainStep } from "./control/file-references.js";
@@ -52,6 +53,7 @@ const NO_LISTING: Listing = {
 
 export async function openRun(location: RunLocation): Promise<Run> {
   const { folder, job } = location;
+  if (!existsSync(folder)) throw new ToolError(`The run's folder ${folder} has been removed.`);
   const found = await locate(folder, location.listing);
   if (typeof found === "string" && !(job && found === "does not exist")) {
     throw new ToolError(`The listing ${location.listing} ${found}.`);

@@ -40,7 +40,11 @@ function claimName(claimed: Set<string>, path: string, taken = TAKEN): string {
     .replace(/[^\w.-]/g, "_")
     .slice(-40);
   let name = plain;
-  for (let count = 1; !/^[a-z]/i.test(name) || taken.test(name) || claimed.has(name.toLowerCase()); count++) {
+  for (
+    let count = 1;
+    !/^[a-z\d]/i.test(name) || taken.test(name) || claimed.has(name.toLowerCase());
+    count++
+  ) {
     name = `f${count}_${plain}${taken.test(`f_${plain}`) ? ".in" : ""}`;
   }
   claimed.add(name.toLowerCase());

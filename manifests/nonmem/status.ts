@@ -42,7 +42,7 @@ export async function statusOf(run: Run): Promise<RunStatus> {
   const { ofv, tail } = await (state === "succeeded" ? finalObjective(run) : latestObjective(run));
   const planned = run.problems.reduce((sum, problem) => sum + plannedSteps(problem), 0);
   // The raw output file is ahead of the listing until the run is over.
-  const title = run.listing.closed ? null : await tail?.findTitle();
+  const title = run.listing.closed ? null : tail?.title;
   const method = title?.method ?? run.steps.at(-1)?.method ?? null;
   const kind = method === null ? (run.steps.at(-1)?.kind ?? null) : kindOfMethod(method);
   const isActive = state === "pending" || state === "running";

@@ -11,6 +11,8 @@ roots:
 
 files: [gof.R]
 
+testing: { roots: { project: ./sample } }
+
 x-schemas:
   run_id: &run_id
     type: string
@@ -72,6 +74,11 @@ tools:
     inputSchema: *awaited_run
     outputSchema: { $ref: schemas/status.yaml }
     handler: ./handlers.ts#getRunStatus
+    tests:
+      - name: a finished run
+        arguments: { run_id: run001.lst }
+        expect: { state: succeeded, iteration: 11 }
+        mask: [as_of]
 
   - name: get_results
     title: Results of a run
@@ -81,6 +88,15 @@ tools:
     inputSchema: *awaited_run
     outputSchema: { $ref: schemas/results.yaml }
     handler: ./handlers.ts#getResults
+    tests:
+      - name: labelled estimates
+        arguments: { run_id: run002.lst }
+        expect: { outcome: minimization_successful, ofv: -81.902375140228 }
+        mask: [as_of]
+      - name: a refused model has no OFV
+        arguments: { run_id: run003.mod }
+        expect: { state: failed, ofv: null }
+        mask: [as_of]
 
   - name: cancel_run
     title: Cancel a run
@@ -105,6 +121,9 @@ tools:
         cursor: { type: string, description: The next_cursor of the page before. }
     outputSchema: { $ref: schemas/runs.yaml }
     handler: ./handlers.ts#listRuns
+    tests:
+      - name: the sample project
+        mask: [runs.as_of]
 
   - name: compare_runs
     title: Compare runs
@@ -126,6 +145,10 @@ tools:
       required: [run_ids]
     outputSchema: { $ref: schemas/comparison.yaml }
     handler: ./handlers.ts#compareRuns
+    tests:
+      - name: a covariate and a failure
+        arguments: { run_ids: [run001.lst, run002.lst, run003.lst] }
+        mask: [as_of, runs.as_of]
 
   - name: check_model
     title: Check a model's files
@@ -135,6 +158,10 @@ tools:
     inputSchema: *one_model
     outputSchema: { $ref: schemas/model-check.yaml }
     handler: ./handlers.ts#checkModel
+    tests:
+      - name: a sound model
+        arguments: { control_stream: run002.mod }
+        expect: { ok: true }
 
   - name: plot_gof
     title: Goodness-of-fit plots
@@ -143,6 +170,11 @@ tools:
     inputSchema: *one_run
     outputSchema: { $ref: schemas/gof.yaml }
     handler: ./handlers.ts#plotGof
+    tests:
+      - name: four panels
+        arguments: { run_id: run002.lst }
+        expect: { observations: 40 }
+        mask: [as_of]
 
 resources:
   - name: listing

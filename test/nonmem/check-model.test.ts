@@ -7,6 +7,7 @@ const check = (model, data = DATA) => checkModel(folderWith({ "m.mod": model, "d
 
 test.each([
   [MODEL, DATA],
+  [MODEL, DATA.replaceAll("\n", ",\n")],
   [MODEL, DATA.replaceAll("\n", "\r\n")],
   [MODEL, `Study 1\n${DATA.toLowerCase().replaceAll(",", "\t")}`],
   [MODEL.replace(" IGNORE=@", ""), `# ${DATA.replaceAll(",", "  ")}`],

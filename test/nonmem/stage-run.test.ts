@@ -94,3 +94,11 @@ test("tells which sources have changed since", async () => {
   writeFileSync(join(root, "run1.mod"), `${MODEL}$COV\n`);
   expect(await changedInputs(root, staged.inputs)).toEqual([expect.stringMatching(/^run1.mod has changed/)]);
 });
+
+test("a model that is named by a number keeps its name", async () => {
+  const root = folderWith({ "1.ctl": MODEL, "data.csv": DATA });
+  expect(await stageRun(root, "1.ctl", folderWith())).toMatchObject({
+    control_stream: "1.ctl",
+    listing: "1.lst",
+  });
+});

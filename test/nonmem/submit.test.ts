@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, readdirSync, readFileSync } from "node:fs";
+import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { toolcast } from "../support/cli.js";
@@ -133,6 +133,16 @@ test("submitted runs are listed newest first, page by page", async () => {
   expect([...first.runs, ...rest.runs]).toEqual(runs);
   expect(runs[0]).toMatchObject({ control_stream: "models/plain.mod", state: "succeeded", ofv: SAMPLE_OFV });
   expect((await server.ask("list_runs", { folder: "data" })).runs).toEqual([]);
+});
+
+test("a run whose folder was removed says so, and does not hide the others", async () => {
+  const run = await submit("plain");
+  await resultsOf(run);
+  rmSync(run.run_dir, { recursive: true });
+  await expect(resultsOf(run)).rejects.toThrow("has been removed");
+  expect((await server.ask("list_runs")).warnings).toEqual([
+    expect.stringContaining(`${run.run_id} is left out`),
+  ]);
 });
 
 describeWithR()("plot_gof", () => {

@@ -88,4 +88,4 @@ export const runFiles = (name, { model = MODEL, observations = 6, ...step } = {}
 });
 
 /** What the job system would say of a run in that state. */
-export const jobThat = (state) => ({ state, logTail: () => "", project: ".", inputs: [] });
+export const jobThat = (state) => ({ state, project: ".", inputs: [] });

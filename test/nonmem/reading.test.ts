@@ -1,0 +1,105 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { beforeAll, expect, test } from "vitest";
+import { splitOptions } from "../../manifests/nonmem/submitted.js";
+import { folderWith } from "../support/folders.js";
+import { serveProject } from "./server.js";
+import { DATA, listingText, MODEL, runFiles } from "./synthetic.js";
+
+const project = folderWith({
+  ...runFiles("run1"),
+  ...runFiles("old/run1"),
+  ...runFiles("old/run1.2"),
+  ...runFiles("old/run2"),
+  ...runFiles("new/run2"),
+  ...runFiles("old/run3"),
+  ...runFiles("bbr/7/7"),
+  "bbr/7.ctl": MODEL,
+  "run3.mod": MODEL,
+  "going.lst": MODEL,
+  "latin 1.res": Buffer.from(`${listingText({ model: `${MODEL}; µg\n` })}\0`, "latin1"),
+  "subjects.out": DATA,
+  "data.csv": DATA,
+});
+symlinkSync(join(folderWith(runFiles("far")), "far.lst"), join(project, "link.lst"));
+
+let server;
+beforeAll(async () => {
+  // With no PATH to speak of, there is neither NONMEM nor R.
+  server = await serveProject(project, { env: { PATH: folderWith() } });
+});
+
+test("without --allow-write, only the reading tools are served", async () => {
+  const { tools } = await server.client.listTools();
+  expect(tools.map(({ name }) => name).sort()).toEqual([
+    "check_model",
+    "compare_runs",
+    "get_results",
+    "get_run_status",
+    "list_runs",
+    "plot_gof",
+  ]);
+  expect(await server.ask("check_model", { control_stream: "run1.mod" })).toMatchObject({ ok: true });
+});
+
+test.each([
+  ["./run1.lst", "run1.lst"],
+  [join(project, "run1.lst"), "run1.lst"],
+  ["run1.mod", "run1.lst"],
+  ["run1.ext", "run1.lst"],
+  ["run1", "run1.lst"],
+  ["old/run2", "old/run2.lst"],
+  ["run1.2", "old/run1.2.lst"],
+  ["run3", "old/run3.lst"],
+  ["bbr/7.ctl", "bbr/7/7.lst"],
+  ["bbr/7", "bbr/7/7.lst"],
+])("the run_id %s means %s", async (given, run_id) => {
+  expect(await server.ask("get_results", { run_id: given })).toMatchObject({ run_id, ofv: 100.123456 });
+});
+
+test.each([
+  ["run2", /could mean 2 runs.*new\/run2\.lst/],
+  ["run3.mod", /no run run3\.mod/],
+  ["run9.lst", /does not exist/],
+  ["20240101-000000-000aaaaaaaa", /no run .*--allow-write/],
+  ["../run1.lst", /outside the project/],
+  ["link.lst", /outside the project/],
+  ["run1.lst/x", /no run/],
+  ["a\0b", /no run/],
+  [".", /no run/],
+])("the run_id %j is refused", async (run_id, reason) => {
+  await expect(server.ask("get_results", { run_id })).rejects.toThrow(reason);
+});
+
+test("a run that was started elsewhere is not cancelled", async () => {
+  const { ask } = await serveProject(project, { flags: ["--allow-write"] });
+  await expect(ask("cancel_run", { run_id: "going.lst" })).rejects.toThrow("not started by submit_run");
+});
+
+test("a listing is a resource, in text, and no other file is", async () => {
+  const read = (id) => server.client.readResource({ uri: `nonmem://listing/${id}` });
+  expect((await read("old/run2.lst")).contents).toMatchObject([
+    { mimeType: "text/plain", text: listingText() },
+  ]);
+  expect((await read("latin%201.res")).contents[0].text).toMatch(/^[^\0]*; µg\n[^\0]*$/);
+  for (const id of ["data.csv", "subjects.out", "link.lst"])
+    await expect(read(id)).rejects.toMatchObject({ code: -32602 });
+});
+
+test("the review prompt names the run", async () => {
+  const { messages } = await server.client.getPrompt({
+    name: "review_run",
+    arguments: { run_id: "run1.lst" },
+  });
+  expect(messages[0].content.text).toContain("Review the NONMEM run run1.lst.");
+});
+
+test("each nmfe option stays one argument, however they are laid out", () => {
+  const option = fc.constantFrom("-prdefault", "-licfile=/a b/c - d;$(id).lic", "[nodes]=4", "-maxlim=2");
+  const gap = fc.constantFrom(" ", "  ", "\t", "\n", "\r\n", " \n ");
+  const property = fc.property(fc.array(fc.tuple(option, gap)), (pairs) => {
+    expect(splitOptions(pairs.flat().join(""))).toEqual(pairs.map(([text]) => text));
+  });
+  fc.assert(property, { seed: 1 });
+});
