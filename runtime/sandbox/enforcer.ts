@@ -17,6 +17,8 @@ export interface Enforcer {
   name: string;
   /** What to do where it does not work. */
   mend: string;
+  /** Whether a sandbox could come to show more than a fresh one, although its policy is unchanged. */
+  goesStale?(policy: Policy): boolean;
   /** Starts the gate, whose command line is `argv`, under the policy, with an empty environment. */
   confine(policy: Policy, argv: string[]): Promise<Confined>;
 }

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { Denial } from "./enforcer.js";
 import { realPathOf } from "./grants/disk.js";
-import type { Policy } from "./policy.js";
+import { type Policy, SERVERS_OWN } from "./policy.js";
 import { mayRead, ruleFor } from "./rules.js";
 
 const WRITE_FAILURE = /read-only file ?system|EROFS/i;
@@ -42,6 +42,7 @@ export function explainFailure(
 
 export function explainHidden(policy: Policy, path: string): string {
   const reason = ruleFor(policy, path)?.reason;
+  if (reason === SERVERS_OWN) return `The sandbox hides ${path} from every tool: it is ${reason}.`;
   return `The sandbox hides ${path}${reason ? ` (${reason})` : ""} from this tool. To allow it, add it or its root to \`reads\`.`;
 }
 

@@ -34,6 +34,7 @@ const SYSTEM = [
 ];
 // On many systems the first is a link into /run.
 const NAMES_AND_CERTIFICATES = ["/etc/resolv.conf", "/etc/hosts", "/var/lib/ca-certificates"];
+export const SERVERS_OWN = "the server's own state";
 const MAX_LOOSE_FILES = 100;
 const MAX_PROGRAMS = 32;
 
@@ -100,7 +101,7 @@ function derivePolicy(host: Host, tool: ToolSpec, program: string | undefined): 
     { access: "read", reason: "reads", paths: reads },
     ...tool.roots.map(root("read")),
     ...tool.writes.map(root("write")),
-    { access: "hide", reason: "the server's own", paths: privatePaths(host) },
+    { access: "hide", reason: SERVERS_OWN, paths: privatePaths(host) },
   ]);
   return {
     ...view,

@@ -58,11 +58,9 @@ class Spares {
     const [oldest = ""] = this.#waiting.keys();
     if (this.#waiting.size >= MAX_SPARES) this.#discard(this.#remove(oldest));
     const scratch = makeScratch();
-    const spare = {
-      scratch,
-      policy,
-      tree: openGate(enforcer, withScratch(policy, scratch), []).catch(() => undefined),
-    };
+    const whole = withScratch(policy, scratch);
+    if (enforcer.goesStale?.(whole)) return void removeScratch(scratch);
+    const spare = { scratch, policy, tree: openGate(enforcer, whole, []).catch(() => undefined) };
     const drop = (): void => {
       if (this.#waiting.get(key)?.spare === spare) this.#discard(this.#remove(key));
     };

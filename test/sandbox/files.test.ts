@@ -148,6 +148,7 @@ eachSandbox(
       "%s gets no secret of the manifest's folder",
       async (tool) => {
         expect(await textOf(server, tool, "notes.txt")).toBe("notes");
+        expect(server.has("project/audit.jsonl")).toBe(true);
         for (const name of [".env", ".env.local", ".Renviron", "scripts/.env", "state/old", "audit.jsonl"])
           await expectHidden(server, tool, name);
       },

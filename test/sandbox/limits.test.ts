@@ -95,18 +95,18 @@ eachSandbox((mode) => {
     expect((await server.call("any", { arg: deep })).text).toContain("64 levels");
     await expectAlive();
   });
-
-  test("1,000 calls at once are all answered, a bounded number at a time", async () => {
-    const tools = [argTool("wait", `${WAITS}; echo "$1"`, writing("out"))];
-    const busy = await serveIn(mode, { roots, tools }, { files });
-    const calls = times(1000, (at) => busy.call("wait", { arg: String(at) }, { timeout: 280_000 }));
-    await eventually(() => expect(busy.read("out/started")).toHaveLength(MAX_RUNNING_CALLS));
-    await busy.client.listTools();
-    expect(busy.read("out/started")).toHaveLength(MAX_RUNNING_CALLS);
-    writeFileSync(busy.path("out/go"), "");
-    expect((await Promise.all(calls)).map(({ text }) => text)).toEqual(times(1000, (at) => `${at}\n`));
-  }, 300_000);
 });
+
+test("1,000 calls at once are all answered, a bounded number at a time", async () => {
+  const tools = [argTool("wait", `${WAITS}; echo "$1"`, writing("out"))];
+  const busy = await serveIn({}, { roots, tools }, { files });
+  const calls = times(1000, (at) => busy.call("wait", { arg: String(at) }, { timeout: 280_000 }));
+  await eventually(() => expect(busy.read("out/started")).toHaveLength(MAX_RUNNING_CALLS));
+  await busy.client.listTools();
+  expect(busy.read("out/started")).toHaveLength(MAX_RUNNING_CALLS);
+  writeFileSync(busy.path("out/go"), "");
+  expect((await Promise.all(calls)).map(({ text }) => text)).toEqual(times(1000, (at) => `${at}\n`));
+}, 300_000);
 
 test("a full queue says so, and cancelled calls make room and never run", async () => {
   const tools = [

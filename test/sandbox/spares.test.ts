@@ -1,4 +1,5 @@
 import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { setTimeout } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { MAX_SPARES } from "../../runtime/sandbox/spares.js";
@@ -85,6 +86,21 @@ eachSandbox((mode) => {
     expect(await readAfter(() => write("project/scripts/.env", "SECRET"), "scripts/.env")).toContain("hides");
     expect(await readAfter(addRoot, "later/a")).toContain("hides");
     expect(await readAfter(replaceRoot, "../data/a")).toBe("second");
+  });
+
+  test("a file that is new beside a granted part of a hidden root stays hidden", async () => {
+    const manifest = {
+      roots: { held: "./held", open: "./held/open" },
+      tools: [argTool("read", 'cat "$1"', { reads: ["open"] })],
+    };
+    const server = await serveIn(mode, manifest, { files: { "project/held/open/a": "open" } });
+    for (let round = 0; round < 3; round++) {
+      expect((await server.call("read", { arg: "held/open/a" })).text).toBe("open");
+      // Gives a spare the time to start, if there is to be one.
+      await setTimeout(100);
+      writeFileSync(server.path(`project/held/${round}`), "SECRET");
+      expect((await server.call("read", { arg: `held/${round}` })).text).toContain("hides");
+    }
   });
 
   test("spares are bounded, and one that died is not used", async () => {

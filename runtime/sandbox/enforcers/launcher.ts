@@ -16,12 +16,26 @@ export const CARRIED_LAUNCHER = "launcher";
 
 const DEVICES = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
 // The rest of /proc would show the server's environment.
-const MACHINE_FACTS = ["/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/proc/loadavg", "/proc/uptime"];
+const MACHINE_FACTS = [
+  "cpuinfo",
+  "meminfo",
+  "stat",
+  "loadavg",
+  "uptime",
+  "version",
+  "filesystems",
+  "1/cgroup",
+].map((name) => `/proc/${name}`);
 
 /** landstrip: Landlock and seccomp, which need no privilege and come with npm. */
 export const launcher: Enforcer = {
   name: "launcher",
   mend: "It needs Linux 5.13 or later with Landlock, and an install of toolcast with its optional dependencies.",
+  goesStale: ({ rules }) =>
+    rules.some(
+      (outer) =>
+        outer.access === "hide" && rules.some((inner) => inner !== outer && isInside(outer.path, inner.path)),
+    ),
   async confine(policy, argv) {
     const folder = makeScratch();
     try {

@@ -31,6 +31,8 @@ export function rLibraries(projects: string[], toolEnv: Record<string, string>):
     if (setting || folders.length > 0) libraries.env[name] = patterns.join(delimiter);
     libraries.folders.push(...folders, ...folders.flatMap(linkedPackages));
   }
+  // As it starts, renv would try thousands of ports for a process that guards locks in a cache it cannot write.
+  if (projects.flatMap(renvLibraries).length > 0) libraries.env.RENV_WATCHDOG_ENABLED = "FALSE";
   libraries.folders = libraries.folders.filter((folder) => !isCrowded(realPathOf(folder) ?? folder));
   return libraries;
 }

@@ -16,9 +16,9 @@ export function foldersOn(path: string): string[] {
 
 export function findProgram(program: string, path: string): string | undefined {
   const candidates = isAbsolute(program) ? [program] : foldersOn(path).map((folder) => join(folder, program));
-  return candidates.find(
-    (file) => statOf(file)?.isFile() && attempt(() => accessSync(file, constants.X_OK) ?? true),
-  );
+  return candidates
+    .flatMap((file) => (process.platform === "win32" ? [file, `${file}.exe`] : [file]))
+    .find((file) => statOf(file)?.isFile() && attempt(() => accessSync(file, constants.X_OK) ?? true));
 }
 
 /** The file of the tool's program, then of the interpreter in its `#!` line, and so on. */
