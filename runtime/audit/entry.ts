@@ -16,11 +16,13 @@ export const SUBJECT_KEYS = {
   "tools/call": "tool",
   "prompts/get": "prompt",
   "resources/read": "resource",
+  "tasks/get": "job_id",
+  "tasks/cancel": "job_id",
 } as const;
 
 export interface AuditedRequest {
   caller: Caller;
-  /** Of a tool or prompt, or a resource's URI. */
+  /** Of a tool or prompt, a resource's URI, or a task's id. */
   name: string;
   arguments?: JsonObject;
   signal?: AbortSignal;

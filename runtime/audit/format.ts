@@ -14,6 +14,8 @@ export interface Subject {
   tool?: string;
   prompt?: string;
   resource?: string;
+  /** The job that a task request names; on a response, also the one that a call submitted. */
+  job_id?: string;
 }
 
 export interface RequestLine extends Subject {
@@ -32,8 +34,6 @@ export interface ResponseLine extends Subject {
   duration_ms: number;
   /** Each program that was started, with its arguments. */
   argv?: string[][];
-  /** Of the job that the call submitted. */
-  job_id?: string;
   warnings?: string[];
   as_of?: string;
   as_of_source?: string;

@@ -5,7 +5,10 @@ import { appendToLog } from "./file.js";
 import type { AuditLine, RequestLine, ResponseLine, Subject } from "./format.js";
 import { manifestHash } from "./hashes.js";
 
-export type ResponseFields = Omit<ResponseLine, keyof Subject | "time" | "event" | "duration_ms">;
+export type ResponseFields = Omit<
+  ResponseLine,
+  Exclude<keyof Subject, "job_id"> | "time" | "event" | "duration_ms"
+>;
 
 /** Writes a request's line, or throws. It gives the function that writes the response's line. */
 export function logRequest(

@@ -7,6 +7,7 @@ import {
   type ServerContext,
 } from "@modelcontextprotocol/server";
 import type { Task } from "@modelcontextprotocol/server/ext/tasks";
+import { audited } from "../audit/audit.js";
 import { Report } from "../call/report.js";
 import type { Caller, Host } from "../host.js";
 import { isObject } from "../json.js";
@@ -42,8 +43,12 @@ export async function answerTaskRequest(
   if (!followsTasks(context))
     throw new MissingRequiredClientCapabilityError({ requiredCapabilities: { extensions: { [TASKS]: {} } } });
   const jobs = accessFor(host, caller, context);
-  const job = await (method === "tasks/cancel" ? jobs.cancel(taskId, { wait: 0 }) : jobs.get(taskId));
-  if (!job) throw new ProtocolError(ProtocolErrorCode.InvalidParams, "Task not found");
+  const action = method === "tasks/cancel" ? method : "tasks/get";
+  const job = await audited(host, action, { caller, name: taskId }, async () => {
+    const found = await (action === "tasks/cancel" ? jobs.cancel(taskId, { wait: 0 }) : jobs.get(taskId));
+    if (!found) throw new ProtocolError(ProtocolErrorCode.InvalidParams, "Task not found");
+    return found;
+  });
   // A job asks for no input, so an update has nothing to answer.
   if (method !== "tasks/get") return { resultType: "complete" };
   const task = taskOf(job);

@@ -154,6 +154,17 @@ describe("another caller", () => {
     });
     for (const tool of ["job_status", "job_result", "job_cancel"])
       expect((await bob.call(tool, { job_id })).isError).toBe(true);
+    const capabilities = { extensions: { "io.modelcontextprotocol/tasks": {} } };
+    const asBob = { token: await tokenWith({ sub: "bob" }), capabilities };
+    expect((await send(server, "tasks/cancel", { taskId: job_id }, asBob)).error.message).toBe(
+      "Task not found",
+    );
+    expect(server.log().at(-1)).toMatchObject({
+      caller: "user:bob",
+      method: "tasks/cancel",
+      job_id,
+      outcome: "refused",
+    });
     expect((await bob.call("job_list")).text).not.toContain(job_id);
 
     expect((await ann.call("job_status", { job_id, wait: 50 })).structuredContent.state).toBe("succeeded");

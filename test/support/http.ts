@@ -70,10 +70,11 @@ export function send(server, method, params = {}, { token = TOKEN, capabilities 
     "io.modelcontextprotocol/protocolVersion": "2026-07-28",
     "io.modelcontextprotocol/clientCapabilities": capabilities,
   };
+  const name = params.name ?? params.taskId;
   const headers = {
     "mcp-protocol-version": "2026-07-28",
     "mcp-method": method,
-    ...(params.name && { "mcp-name": params.name }),
+    ...(name && { "mcp-name": name }),
   };
   return post(server, { jsonrpc: "2.0", id: 1, method, params: { ...params, _meta } }, { token, headers });
 }
