@@ -33,6 +33,7 @@ program
   .argument("[manifest...]", MANIFEST, ["."])
   .option("--out <DIR>", "where to write", "generated")
   .option("--check", "write nothing, and fail with a diff if a file is changed, missing or orphaned")
+  .addOption(new Option("--watch", "generate again after each edit").conflicts("check"))
   .addHelpText("after", examples("generate", "generate servers/* --out src/generated --check"))
   .action(async (references, flags) => (await import("./commands/generate.js")).generate(references, flags));
 
@@ -44,8 +45,12 @@ program
   .addHelpText("after", examples("build study.yaml --out /srv/study"))
   .action(async (reference, flags) => (await import("./commands/build.js")).build(reference, flags));
 
-addServerFlags(program.command("serve"))
-  .addOption(new Option("--cwd <DIR>", "run as if started in DIR").helpGroup("Options:"))
+addServerFlags(
+  program
+    .command("serve")
+    .option("--watch", "reload after each edit; a broken one keeps the last good server")
+    .option("--cwd <DIR>", "run as if started in DIR"),
+)
   .on("option:cwd", (folder) => process.chdir(folder))
   .description("Run a manifest as an MCP server, with no files generated.")
   .argument("[manifest]", MANIFEST, ".")

@@ -28,7 +28,14 @@ export function requireManifest({ manifest, diagnostics }: LoadResult): {
 
 /** What generated code would hand to the runtime, straight from the manifest. */
 export async function loadDefinition(reference: string): Promise<ServerDefinition & { manifest: Manifest }> {
-  const { manifest, compiled, diagnostics } = await checkManifest(reference);
+  return definitionOf(await checkManifest(reference));
+}
+
+export async function definitionOf({
+  manifest,
+  compiled,
+  diagnostics,
+}: CheckResult): Promise<ServerDefinition & { manifest: Manifest }> {
   if (!manifest || !compiled) throw new ManifestError(diagnostics);
   return {
     manifest,

@@ -28,6 +28,7 @@ export interface Host extends ServerDefinition {
   tools: Map<string, ToolSpec>;
   /** What must be done when the server closes. */
   closers: (() => void | Promise<void>)[];
+  closed: boolean;
 }
 
 /** Who makes a request. */
@@ -58,6 +59,7 @@ export function createHost(definition: ServerDefinition, options: ServerOptions)
     roots,
     tools: new Map(tools.map((tool) => [tool.name, tool])),
     closers: [],
+    closed: false,
   };
 }
 
@@ -121,6 +123,7 @@ export function perHost<T>(create: (host: Host) => T): (host: Host) => T {
 }
 
 export async function closeHost(host: Host): Promise<void> {
+  host.closed = true;
   for (const close of host.closers.splice(0).reverse()) await close();
 }
 

@@ -1,8 +1,8 @@
 import { Command } from "commander";
 import { addServerFlags, runCommandLine, type ServerFlags, serverOptionsFrom } from "./flags.js";
-import { closeHost, createHost, type ServerDefinition } from "./host.js";
-import type { ServerOptions } from "./options.js";
-import { connect } from "./server.js";
+import type { ServerDefinition } from "./host.js";
+import { Hosting } from "./hosting.js";
+import { serverFor } from "./server.js";
 import { claimStdio, reserveStdout } from "./stdio/transport.js";
 
 /**
@@ -15,20 +15,18 @@ export async function main(load: () => Promise<ServerDefinition>): Promise<void>
   const { name, description = "An MCP server." } = definition.spec;
   const command = addServerFlags(new Command(name).description(description).exitOverride());
   command.configureOutput({ writeOut: (text) => stdout.write(text) });
-  command.action((flags: ServerFlags) => serve(definition, serverOptionsFrom(flags)));
+  command.action((flags: ServerFlags) => serve(new Hosting(definition, serverOptionsFrom(flags))));
   await runCommandLine(command, process.argv.slice(2));
 }
 
 /** Serves until the client leaves or the process is told to end, then ends the process. */
-export async function serve(definition: ServerDefinition, options: ServerOptions): Promise<void> {
-  const host = createHost(definition, options);
-  if (options.auditLog !== undefined) (await import("./audit/file.js")).requireWritable(options.auditLog);
-  let closing: Promise<void> | undefined;
+export async function serve(hosting: Hosting): Promise<void> {
+  const { auditLog, http } = hosting.host.options;
+  if (auditLog !== undefined) (await import("./audit/file.js")).requireWritable(auditLog);
+  const server = serverFor(hosting);
   const close =
-    options.http === undefined
-      ? (): Promise<void> => (closing ??= closeHost(host))
-      : await (await import("./http/server.js")).serveHttp(() => host, options.http);
+    http === undefined ? server.close : await (await import("./http/server.js")).serveHttp(hosting, http);
   const stop = (): void => void close().finally(() => process.exit());
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, stop);
-  if (options.http === undefined) connect(host, claimStdio(stop));
+  if (http === undefined) server.connect(claimStdio(stop));
 }

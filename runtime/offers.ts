@@ -1,27 +1,38 @@
 import type { Server } from "@modelcontextprotocol/server";
-import type { Caller, Host } from "./host.js";
+import type { Caller } from "./host.js";
+import type { Hosting } from "./hosting.js";
 import { TASK_ID, TASKS } from "./jobs/task-capability.js";
 
 // The protocol's methods for resources, prompts and tasks. Their code is loaded at the first request for it.
 
 /** `canSubscribe` is for the older era, which has a connection to send updates on. */
-export function offerResources(server: Server, host: Host, caller: Caller, canSubscribe: boolean): void {
+export function offerResources(
+  server: Server,
+  hosting: Hosting,
+  caller: Caller,
+  canSubscribe: boolean,
+): void {
   server.registerCapabilities({ resources: canSubscribe ? { subscribe: true } : {} });
   server.setRequestHandler("resources/list", async () => ({
-    resources: await (await import("./resources/list.js")).listResources(host, caller),
+    resources: await (await import("./resources/list.js")).listResources(hosting.host, caller),
   }));
   server.setRequestHandler("resources/templates/list", async () => ({
-    resourceTemplates: (await import("./resources/list.js")).listTemplates(host, caller),
+    resourceTemplates: (await import("./resources/list.js")).listTemplates(hosting.host, caller),
   }));
   server.setRequestHandler("resources/read", async ({ params }, { mcpReq }) => ({
     contents: [
-      await (await import("./resources/read.js")).readResource(host, caller, params.uri, mcpReq.signal),
+      await (await import("./resources/read.js")).readResource(
+        hosting.host,
+        caller,
+        params.uri,
+        mcpReq.signal,
+      ),
     ],
   }));
-  offerCompletion(server, host, caller);
+  offerCompletion(server, hosting, caller);
   if (!canSubscribe) return;
   server.setRequestHandler("resources/subscribe", async ({ params }) => {
-    (await import("./resources/subscriptions.js")).subscribe(server, host, caller, params.uri);
+    (await import("./resources/subscriptions.js")).subscribe(server, hosting.host, caller, params.uri);
     return {};
   });
   server.setRequestHandler("resources/unsubscribe", async ({ params }) => {
@@ -30,33 +41,46 @@ export function offerResources(server: Server, host: Host, caller: Caller, canSu
   });
 }
 
-export function offerPrompts(server: Server, host: Host, caller: Caller): void {
+export function offerPrompts(server: Server, hosting: Hosting, caller: Caller): void {
   server.registerCapabilities({ prompts: {} });
   server.setRequestHandler("prompts/list", async () => ({
-    prompts: (await import("./prompts/prompts.js")).listPrompts(host, caller),
+    prompts: (await import("./prompts/prompts.js")).listPrompts(hosting.host, caller),
   }));
   server.setRequestHandler("prompts/get", async ({ params }, context) => {
     const { getPrompt } = await import("./prompts/prompts.js");
     const { withDialogue } = await import("./call/rounds.js");
     const { name, arguments: args = {} } = params;
     return withDialogue({ server, context, caller, params }, (dialogue) =>
-      getPrompt(host, { name, arguments: args, caller, signal: context.mcpReq.signal, dialogue }),
+      getPrompt(hosting.host, { name, arguments: args, caller, signal: context.mcpReq.signal, dialogue }),
     );
   });
-  offerCompletion(server, host, caller);
+  offerCompletion(server, hosting, caller);
 }
 
-export function offerTasks(server: Server, host: Host, caller: Caller): void {
+export function offerTasks(server: Server, hosting: Hosting, caller: Caller): void {
   server.registerCapabilities({ extensions: { [TASKS]: {} } });
   for (const method of ["tasks/get", "tasks/cancel", "tasks/update"])
     server.setRequestHandler(method, { params: TASK_ID }, async (taskId, context) =>
-      (await import("./jobs/tasks.js")).answerTaskRequest(host, caller, { method, taskId }, context),
+      (await import("./jobs/tasks.js")).answerTaskRequest(hosting.host, caller, { method, taskId }, context),
     );
 }
 
-function offerCompletion(server: Server, host: Host, caller: Caller): void {
+function offerCompletion(server: Server, hosting: Hosting, caller: Caller): void {
   server.registerCapabilities({ completions: {} });
   server.setRequestHandler("completion/complete", async ({ params }) =>
-    (await import("./prompts/complete.js")).complete(host, caller, params),
+    (await import("./prompts/complete.js")).complete(hosting.host, caller, params),
   );
+}
+
+/** Under `--watch`, tells the client after each reload that its lists may have changed. */
+export function announceReloads(server: Server, hosting: Hosting): void {
+  const changing = { listChanged: true };
+  server.registerCapabilities({ tools: changing, resources: changing, prompts: changing });
+  const announce = (): void =>
+    void Promise.all([
+      server.sendToolListChanged(),
+      server.sendResourceListChanged(),
+      server.sendPromptListChanged(),
+    ]).catch(() => hosting.listeners.delete(announce));
+  hosting.listeners.add(announce);
 }

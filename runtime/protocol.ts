@@ -7,9 +7,10 @@ import {
 } from "@modelcontextprotocol/server";
 import { warmUp } from "./bindings/registry.js";
 import type { ProgressListener } from "./call/report.js";
-import { type Caller, type Host, mayCall, mayUse, perHost } from "./host.js";
+import { type Caller, mayCall, mayUse, perHost } from "./host.js";
+import type { Hosting } from "./hosting.js";
 import { followsTasks } from "./jobs/task-capability.js";
-import { offerPrompts, offerResources, offerTasks } from "./offers.js";
+import { announceReloads, offerPrompts, offerResources, offerTasks } from "./offers.js";
 import { advertise } from "./schema/advertise.js";
 import type { ToolSpec } from "./spec.js";
 
@@ -18,11 +19,16 @@ const listingOf = perHost((host): { tool: ToolSpec; listed: Tool }[] =>
 );
 
 /** The SDK's server for one connection or request. It is cheap to make, since all state is the host's. */
-export function createProtocolServer(host: Host, caller: Caller, era: McpRequestContext["era"]): Server {
-  const { name, version, description, instructions } = host.spec;
+export function createProtocolServer(
+  hosting: Hosting,
+  caller: Caller,
+  era: McpRequestContext["era"],
+): Server {
+  const { name, version, description, instructions, tools, resources, prompts } = hosting.host.spec;
   const server = new Server({ name, version, description }, { capabilities: { tools: {} }, instructions });
 
   server.setRequestHandler("tools/list", (_request, context) => {
+    const { host } = hosting;
     warmUp(
       host,
       [...host.tools.values()].filter((tool) => mayUse(caller, tool)),
@@ -40,6 +46,7 @@ export function createProtocolServer(host: Host, caller: Caller, era: McpRequest
     // The validator and the bindings stay off the way to the first `tools/list`.
     const { callTool } = await import("./call/road.js");
     const { withDialogue } = await import("./call/rounds.js");
+    const { host } = hosting;
     const reply = await withDialogue({ server, context, caller, params }, (dialogue) =>
       callTool(host, {
         name: params.name,
@@ -55,9 +62,12 @@ export function createProtocolServer(host: Host, caller: Caller, era: McpRequest
     return (await import("./jobs/tasks.js")).asTask(host, caller, job, reply, context);
   });
 
-  if (era !== "legacy" && host.spec.tools.some(({ job }) => job)) offerTasks(server, host, caller);
-  if (host.spec.resources) offerResources(server, host, caller, era === "legacy");
-  if (host.spec.prompts) offerPrompts(server, host, caller);
+  // A reload may bring what the manifest lacks now.
+  const { reloads } = hosting;
+  if (era !== "legacy" && (reloads || tools.some(({ job }) => job))) offerTasks(server, hosting, caller);
+  if (reloads || resources) offerResources(server, hosting, caller, era === "legacy");
+  if (reloads || prompts) offerPrompts(server, hosting, caller);
+  if (reloads) announceReloads(server, hosting);
   return server;
 }
 

@@ -1,6 +1,7 @@
 import type { Transport } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import { closeHost, createHost, type Host, localCaller, type ServerDefinition } from "./host.js";
+import { localCaller, type ServerDefinition } from "./host.js";
+import { Hosting } from "./hosting.js";
 import type { ServerOptions } from "./options.js";
 import { createProtocolServer } from "./protocol.js";
 
@@ -12,13 +13,19 @@ export interface ToolServer {
 }
 
 export function createServer(definition: ServerDefinition, options: ServerOptions = {}): ToolServer {
-  const host = createHost(definition, options);
-  return { connect: (transport) => connect(host, transport), close: () => closeHost(host) };
+  return serverFor(new Hosting(definition, options));
 }
 
-export function connect(host: Host, transport: Transport): void {
-  const connection = serveStdio(({ era }) => createProtocolServer(host, localCaller(host), era), {
-    transport,
-  });
-  host.closers.push(() => connection.close());
+export function serverFor(hosting: Hosting): ToolServer {
+  const connections: { close(): Promise<void> }[] = [];
+  return {
+    connect(transport): void {
+      const caller = localCaller(hosting.host);
+      connections.push(serveStdio(({ era }) => createProtocolServer(hosting, caller, era), { transport }));
+    },
+    async close(): Promise<void> {
+      await hosting.close();
+      await Promise.all(connections.splice(0).map((connection) => connection.close()));
+    },
+  };
 }

@@ -1,8 +1,27 @@
 import { displayPath, formatDiagnostics } from "../diagnostic.js";
 import * as toolcast from "../index.js";
+import { readManifest } from "../manifest/load.js";
 import { counted } from "../wording.js";
 
-export async function generate(references: string[], flags: { out: string; check?: boolean }): Promise<void> {
+interface GenerateFlags {
+  out: string;
+  check?: boolean;
+}
+
+export async function generate(
+  references: string[],
+  { watch, ...flags }: GenerateFlags & { watch?: boolean },
+): Promise<void> {
+  if (!watch) return generateOnce(references, flags);
+  const { watchSources } = await import("../watch.js");
+  const sources = (): string[] => references.flatMap((reference) => readManifest(reference).sources);
+  watchSources(sources(), (note) => {
+    note(sources());
+    return generateOnce(references, flags);
+  })();
+}
+
+async function generateOnce(references: string[], flags: GenerateFlags): Promise<void> {
   const { folders, changes, warnings } = await toolcast.generate(references, flags);
   if (warnings.length > 0) console.error(`${formatDiagnostics(warnings)}\n`);
   if (changes.length === 0) console.log(`Up to date: ${folders.join(", ")}`);

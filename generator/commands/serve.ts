@@ -1,10 +1,26 @@
 import { type ServerFlags, serverOptionsFrom } from "../../runtime/flags.js";
+import { Hosting } from "../../runtime/hosting.js";
 import { serve } from "../../runtime/main.js";
 import { reserveStdout } from "../../runtime/stdio/transport.js";
-import { loadDefinition } from "../load.js";
+import { checkManifest, definitionOf } from "../load.js";
+import { watchSources } from "../watch.js";
+import { counted } from "../wording.js";
 
-export async function serveManifest(reference: string, flags: ServerFlags): Promise<void> {
+export async function serveManifest(
+  reference: string,
+  { watch, ...flags }: ServerFlags & { watch?: boolean },
+): Promise<void> {
   // A handler's module may print as it loads.
   reserveStdout();
-  await serve(await loadDefinition(reference), serverOptionsFrom(flags));
+  const first = await checkManifest(reference);
+  const hosting = new Hosting(await definitionOf(first), serverOptionsFrom(flags), watch);
+  if (watch)
+    watchSources(first.sources, async (note) => {
+      const checked = await checkManifest(reference);
+      note(checked.sources);
+      if (!checked.manifest) console.error("The edit has errors, so the last good server goes on.");
+      await hosting.reload(await definitionOf(checked));
+      console.error(`Reloaded: ${counted(hosting.host.tools.size, "tool")}.`);
+    });
+  await serve(hosting);
 }

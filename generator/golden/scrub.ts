@@ -10,7 +10,6 @@ import { scratchParent } from "../../runtime/scratch/folder.js";
 /** Replaces what belongs to this machine or this run by a name such as `<root:data>`, in every string and key. */
 export function scrub<T>(value: T, host: Host, job?: { id: string; workDir: string }): T {
   const folders: [string, string][] = [
-    ...(job ? [[job.workDir, "<scratch>"] satisfies [string, string]] : []),
     ...Object.entries(host.roots).map(([name, path]): [string, string] => [path, `<root:${name}>`]),
     [host.baseDir, "<dir>"],
     [stateDirOf(host), "<state>"],
@@ -28,7 +27,7 @@ export function scrub<T>(value: T, host: Host, job?: { id: string; workDir: stri
     "g",
   );
   const clean = (text: string): string => {
-    const plain = text
+    const plain = (job ? text.replaceAll(job.workDir, "<scratch>") : text)
       .replace(scratch, "<scratch>")
       .replace(paths, (path) => named.find(({ form }) => form === path)?.name ?? path);
     return job ? plain.replaceAll(job.id, "<job>") : plain;

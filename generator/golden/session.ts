@@ -1,14 +1,15 @@
 import { Client, InMemoryTransport } from "@modelcontextprotocol/client";
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import { Report } from "../../runtime/call/report.js";
-import { closeHost, createHost, type Host, localCaller, type ServerDefinition } from "../../runtime/host.js";
+import { type Host, localCaller, type ServerDefinition } from "../../runtime/host.js";
+import { Hosting } from "../../runtime/hosting.js";
 import { JobAccess } from "../../runtime/jobs/access.js";
 import { isOver } from "../../runtime/jobs/observe.js";
 import type { Job } from "../../runtime/jobs/types.js";
 import { isObject, type JsonObject } from "../../runtime/json.js";
 import { MAX_JOB_WAIT_SECONDS } from "../../runtime/limits.js";
 import type { ServerOptions } from "../../runtime/options.js";
-import { connect } from "../../runtime/server.js";
+import { serverFor } from "../../runtime/server.js";
 import type { ToolSpec } from "../../runtime/spec.js";
 
 // Each tool's own timeout is what ends a call.
@@ -27,10 +28,11 @@ export async function withSession<T>(
   signal: AbortSignal,
   use: (session: Session) => Promise<T>,
 ): Promise<T> {
-  const host = createHost(definition, options);
+  const hosting = new Hosting(definition, options);
+  const server = serverFor(hosting);
   try {
     const [near, far] = InMemoryTransport.createLinkedPair();
-    connect(host, far);
+    server.connect(far);
     const settings = {
       capabilities: { elicitation: { form: {} } },
       versionNegotiation: { mode: "auto" },
@@ -39,9 +41,9 @@ export async function withSession<T>(
     // Whoever runs a test has agreed to its call.
     client.setRequestHandler("elicitation/create", () => ({ action: "accept", content: { confirm: true } }));
     await client.connect(near);
-    return await use({ host, client, signal });
+    return await use({ host: hosting.host, client, signal });
   } finally {
-    await closeHost(host);
+    await server.close();
   }
 }
 

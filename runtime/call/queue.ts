@@ -1,4 +1,5 @@
 import { availableParallelism } from "node:os";
+import { setTimeout } from "node:timers/promises";
 import pLimit, { type LimitFunction } from "p-limit";
 import { ToolError } from "../errors.js";
 import { perHost } from "../host.js";
@@ -72,6 +73,12 @@ class CallQueue {
       this.#running.delete(controller);
       cancelled.removeEventListener("abort", cancel);
     }
+  }
+
+  async whenIdle(): Promise<void> {
+    // A call that was admitted a moment ago may not have reached the queue yet.
+    do await setTimeout(1000, undefined, { ref: false });
+    while (this.#running.size + this.#waiting.size > 0);
   }
 
   /** Cancels the running calls, and waits until they have cleaned up. */

@@ -4,7 +4,8 @@ import {
   type McpRequestContext,
   type Server,
 } from "@modelcontextprotocol/server";
-import type { Caller, Host } from "../host.js";
+import type { Caller } from "../host.js";
+import type { Hosting } from "../hosting.js";
 import { createProtocolServer } from "../protocol.js";
 import { messagesOf } from "./body.js";
 import { Sessions } from "./sessions.js";
@@ -16,13 +17,18 @@ export interface Endpoint {
 }
 
 /** The protocol behind `/mcp`, in both its eras, for callers who have been let in. */
-export function createEndpoint(currentHost: () => Host): Endpoint {
+export function createEndpoint(hosting: Hosting): Endpoint {
   const createServer = (caller: Caller, era: McpRequestContext["era"]): Server =>
-    createProtocolServer(currentHost(), caller, era);
+    createProtocolServer(hosting, caller, era);
   const sessions = new Sessions((caller) => createServer(caller, "legacy"));
   const sessionless = createMcpHandler(({ authInfo, era }) => {
     if (!authInfo) throw new Error("A request reached the protocol without a caller.");
     return createServer({ id: authInfo.clientId, scopes: authInfo.scopes }, era);
+  });
+  hosting.listeners.add(() => {
+    sessionless.notify.toolsChanged();
+    sessionless.notify.resourcesChanged();
+    sessionless.notify.promptsChanged();
   });
   return {
     async answer(request, body, caller): Promise<Response> {

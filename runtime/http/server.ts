@@ -3,7 +3,7 @@ import { createServer, type Server } from "node:http";
 import { setImmediate } from "node:timers/promises";
 import { getRequestListener, type HttpBindings } from "@hono/node-server";
 import { codeOf, messageOf, UsageError } from "../errors.js";
-import { closeHost, type Host } from "../host.js";
+import type { Hosting } from "../hosting.js";
 import { type Address, MCP_PATH, ownNames, parseAddress, parsePublicUrl } from "./address.js";
 import { createAuth, requireSafeAccess } from "./auth.js";
 import { Drain } from "./drain.js";
@@ -23,8 +23,8 @@ const DEFAULT_RATE = { oauth: 1200, shared: 60_000 };
  * Serves Streamable HTTP on `[HOST:]PORT`. It gives the function that ends the server: that waits
  * for the running requests, and a second call stops waiting.
  */
-export async function serveHttp(currentHost: () => Host, where: string): Promise<() => Promise<void>> {
-  const { options, spec } = currentHost();
+export async function serveHttp(hosting: Hosting, where: string): Promise<() => Promise<void>> {
+  const { options, spec } = hosting.host;
   const address = parseAddress(where);
   const publicUrl = options.publicUrl === undefined ? undefined : parsePublicUrl(options.publicUrl);
   requireSafeAccess(options, address);
@@ -32,10 +32,10 @@ export async function serveHttp(currentHost: () => Host, where: string): Promise
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS });
   const url = new URL(`http://${address.host}:${await listen(server, address)}${MCP_PATH}`);
   const drain = new Drain();
-  const endpoint = createEndpoint(currentHost);
+  const endpoint = createEndpoint(hosting);
   const ready = createAuth(options, publicUrl ?? url).then(
     (auth): Gate => ({
-      currentHost,
+      currentHost: () => hosting.host,
       names: ownNames(address, publicUrl),
       auth,
       countRequests: rateLimit(options.rateLimit ?? DEFAULT_RATE[auth.oauth ? "oauth" : "shared"]),
@@ -62,7 +62,7 @@ export async function serveHttp(currentHost: () => Host, where: string): Promise
   const close = async (): Promise<void> => {
     setTimeout(() => patience.abort(), DRAIN_MS).unref();
     await drain.finish(patience.signal);
-    await closeHost(currentHost());
+    await hosting.close();
     await drain.finish(AbortSignal.timeout(LAST_REPLIES_MS));
     await endpoint.close();
     server.close();

@@ -26,6 +26,7 @@ tools:
   - name: later
     description: A job.
     job: true
+    asOf: {}
     command: [echo, "{{@scratch}}"]
     tests: [{ name: ends }]
   - name: erase
@@ -116,5 +117,5 @@ const passesItsTests = async (name) => {
 test.each(["analytics", "git"])("the shipped %s server passes its golden tests", passesItsTests);
 
 describeWithR("nlme")("with R", () => {
-  test.each(["pk"])("the shipped %s server passes its golden tests", passesItsTests);
+  test.each(["pk", "nonmem"])("the shipped %s server passes its golden tests", passesItsTests);
 });

@@ -42,7 +42,8 @@ export function runR(
 }
 
 /** Starts R for some of `tools`, ahead of their first call. */
-export function warmUpR(host: Host, tools: ToolSpec[]): Promise<void> {
+export async function warmUpR(host: Host, tools: ToolSpec[]): Promise<void> {
+  if (host.closed) return;
   const plans = tools.flatMap((tool) =>
     tool.binding.kind === "r" && !tool.job ? planWorker({ host, tool }, tool.binding) : [],
   );
