@@ -151,8 +151,8 @@ describeWithSlurm()("on Slurm", () => {
     const site = makeSite();
     const ran = await runOn(site, { flags, env: cluster.env });
     expectSettingsUsed(site, ran);
-    const { stdout } = await cluster.client("scontrol", "show", "job", ran.status.submission.scheduler_id);
-    expect(stdout).toMatch(/Partition=long.*NumCPUs=2/s);
+    const shown = await cluster.client("scontrol", "show", "job", ran.status.submission.scheduler_id);
+    expect(shown).toMatch(/Partition=long.*NumCPUs=2/s);
   });
 
   test("a cancelled run stops cleanly", async () => {
