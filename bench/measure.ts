@@ -34,7 +34,7 @@ export async function medians(
   return entries.map(({ times }) => median(times));
 }
 
-function median(values: number[]): number {
+export function median(values: number[]): number {
   const sorted = values.toSorted((a, b) => a - b);
   const middle = (sorted.length - 1) / 2;
   return ((sorted[Math.floor(middle)] ?? Number.NaN) + (sorted[Math.ceil(middle)] ?? Number.NaN)) / 2;
@@ -44,10 +44,12 @@ function median(values: number[]): number {
 export function printRatio(
   what: string,
   [own = Number.NaN, other = Number.NaN]: number[],
-  goal: string,
+  goal?: string,
+  unit = "ms",
 ): void {
-  const ms = (time: number): string => `${time.toFixed(2)} ms`.padStart(12);
-  console.log(
-    `${what.padEnd(44)}${ms(own)}${ms(other)}${`${(other / own).toFixed(1)}×`.padStart(9)}   goal: ${goal}`,
+  const figures = [own, other].map((figure) =>
+    `${figure.toFixed(figure < 100 ? 2 : 0)} ${unit}`.padStart(12),
   );
+  const ratio = `${(other / own).toFixed(2)}×`.padStart(9);
+  console.log(`${what.padEnd(48)}${figures.join("")}${ratio}${goal ? `   goal: ${goal}` : ""}`);
 }
