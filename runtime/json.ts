@@ -13,7 +13,10 @@ export function mapValues<T, U>(
   object: Readonly<Record<string, T>>,
   change: (value: T, key: string) => U,
 ): Record<string, U> {
-  return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
+  // The copy has each key as its own, so that even `__proto__` is set like any other.
+  const mapped: Record<string, T | U> = { ...object };
+  for (const key of Object.keys(object)) mapped[key] = change(object[key] as T, key);
+  return mapped as Record<string, U>;
 }
 
 /** Names a place inside a value as people write it: `rows[2].auc`. */

@@ -2,7 +2,7 @@ import { itemOf, type ObjectSchema, type Schema, typesOf, variantsOf } from "../
 import type { ToolSpec } from "../../runtime/spec.js";
 import { textOf } from "../../runtime/template.js";
 import { code } from "./escape.js";
-import { clientSchemas } from "./tool-types.js";
+import type { ClientSchemas } from "./tool-types.js";
 
 /** A row of a table. `type` and `default` are Markdown already. */
 interface FieldRow {
@@ -19,8 +19,7 @@ export interface ToolReference {
 }
 
 /** What the Markdown reference says about a tool. */
-export function referenceOf(tool: ToolSpec): ToolReference {
-  const { input, output } = clientSchemas(tool);
+export function referenceOf(tool: ToolSpec, { input, output }: ClientSchemas): ToolReference {
   return {
     access: describeAccess(tool),
     arguments: rowsOf(input, input),

@@ -7,7 +7,7 @@ import { headerFor } from "./header.js";
 import { lowerFirst, nameGiver, pascalCase } from "./names.js";
 import { referenceOf } from "./reference.js";
 import { fillFile } from "./templates.js";
-import { declareToolTypes, TYPE_SUFFIXES } from "./tool-types.js";
+import { clientSchemas, declareToolTypes, TYPE_SUFFIXES } from "./tool-types.js";
 
 /** How the generated folder stands to what it refers to. Paths are relative to it, with `/`. */
 export interface Layout {
@@ -29,12 +29,14 @@ export async function renderServer(
   const tools = spec.tools.map((tool) => {
     const type = typeName(pascalCase(tool.name));
     const method = type === "New" ? '"new"' : lowerFirst(type);
-    const reference = referenceOf(tool);
+    const schemas = clientSchemas(tool);
+    const reference = referenceOf(tool, schemas);
     const takesNothing = !reference.arguments.some((row) => row.default === "required");
-    return { ...tool, ...reference, tool, type, method, takesNothing };
+    return { ...tool, ...reference, tool, schemas, type, method, takesNothing };
   });
   const declarations: string[] = [];
-  for (const { tool, type } of tools) declarations.push(...(await declareToolTypes(tool, type)));
+  for (const { tool, schemas, type } of tools)
+    declarations.push(...(await declareToolTypes(tool, schemas, type)));
 
   const typesByHandler = new Map<string, string[]>();
   for (const { binding, type } of tools)

@@ -6,8 +6,13 @@ import { docComment } from "./escape.js";
 
 export const TYPE_SUFFIXES = ["", "Input", "Output", "HandlerInput", "HandlerOutput", "Handler"];
 
+export interface ClientSchemas {
+  input: ObjectSchema;
+  output: ObjectSchema | undefined;
+}
+
 /** The schemas that a client sees. Without a declared output, any fields may come with the usual ones. */
-export function clientSchemas(tool: ToolSpec): { input: ObjectSchema; output: ObjectSchema | undefined } {
+export function clientSchemas(tool: ToolSpec): ClientSchemas {
   const { inputSchema, outputSchema }: { inputSchema: object; outputSchema?: object } = advertise(tool);
   const input = { ...inputSchema };
   if (outputSchema) return { input, output: { ...outputSchema } };
@@ -22,8 +27,11 @@ export function clientSchemas(tool: ToolSpec): { input: ObjectSchema; output: Ob
 }
 
 /** The declarations for one tool, whose names all start with `type`. */
-export async function declareToolTypes(tool: ToolSpec, type: string): Promise<string[]> {
-  const { input, output } = clientSchemas(tool);
+export async function declareToolTypes(
+  tool: ToolSpec,
+  { input, output }: ClientSchemas,
+  type: string,
+): Promise<string[]> {
   const outputDoc = `What \`${tool.name}\` gives a client.`;
   const untyped = tool.binding.kind === "command" ? "TextResult" : "Record<string, unknown>";
   return [

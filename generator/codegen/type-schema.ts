@@ -22,7 +22,7 @@ export function typeSchema(schema: Schema, rules: TypingRules): ObjectSchema {
       defaultsFilled: false,
     });
   const choices = [schema.anyOf, schema.oneOf].flatMap((list) =>
-    list?.every((choice) => describesType(choice)) ? [{ anyOf: list.map(branch) }] : [],
+    list?.every((choice) => describesType(choice)) ? [union(list.map(branch))] : [],
   );
   const others = [
     ...(schema.$ref === undefined ? [] : [{ tsType: rules.nameOf(schema.$ref.slice("#/$defs/".length)) }]),
@@ -32,7 +32,10 @@ export function typeSchema(schema: Schema, rules: TypingRules): ObjectSchema {
   const parts =
     others.length > 0 && !schema.properties && !schema.items ? others : [ownType(schema, rules), ...others];
   const description = describe(schema);
-  return { ...(parts.length === 1 ? parts[0] : { allOf: parts }), ...(description && { description }) };
+  return {
+    ...(parts.length === 1 ? parts[0] : { allOf: parts.map(grouped) }),
+    ...(description && { description }),
+  };
 }
 
 function describesType(schema: Schema): boolean {
@@ -47,13 +50,26 @@ function ownType(schema: ObjectSchema, rules: TypingRules): ObjectSchema {
   return union(
     [schema.type ?? implied].flat().map((type) => {
       if (type === "object") return objectType(schema, rules);
-      return type === "array" ? arrayType(schema, rules) : { type };
+      return type === "array" ? arrayType(schema, rules) : { tsType: type === "integer" ? "number" : type };
     }),
   );
 }
 
 function union(members: ObjectSchema[]): ObjectSchema {
-  return members.length > 1 ? { anyOf: members } : (members[0] ?? { tsType: "unknown" });
+  if (members.length < 2) return members[0] ?? { tsType: "unknown" };
+  return members.every(isPlain)
+    ? { tsType: [...new Set(members.map(({ tsType }) => tsType))].join(" | ") }
+    : { anyOf: members };
+}
+
+/** The library's time goes with the number of nodes, so types that need no layout are joined into one. */
+function isPlain(schema: ObjectSchema): boolean {
+  return schema.tsType !== undefined && schema.description === undefined;
+}
+
+/** The library pastes a `tsType` as it is, also where `[]` or `&` would bind more tightly than its `|`. */
+function grouped(schema: ObjectSchema): ObjectSchema {
+  return String(schema.tsType).includes("|") ? { ...schema, tsType: `(${schema.tsType})` } : schema;
 }
 
 function objectType(schema: ObjectSchema, rules: TypingRules): ObjectSchema {
@@ -83,14 +99,16 @@ function objectType(schema: ObjectSchema, rules: TypingRules): ObjectSchema {
 function arrayType(schema: ObjectSchema, rules: TypingRules): ObjectSchema {
   const { prefixItems, minItems } = schema;
   const rest = schema.items ?? schema.unevaluatedItems !== false;
-  if (!prefixItems) return { type: "array", items: typeSchema(rest, rules) };
+  const item = typeSchema(rest, rules);
+  if (!prefixItems)
+    return isPlain(item) ? { tsType: `${grouped(item).tsType}[]` } : { type: "array", items: grouped(item) };
   const least = Math.min(typeof minItems === "number" ? minItems : 0, prefixItems.length);
   const isClosed = rest === false || schema.maxItems === prefixItems.length;
   const tuple: Record<string, unknown> = {
     type: "array",
-    items: prefixItems.map((item) => typeSchema(item, rules)),
+    items: prefixItems.map((leading) => typeSchema(leading, rules)),
     minItems: least,
-    ...(isClosed ? { maxItems: prefixItems.length } : { additionalItems: typeSchema(rest, rules) }),
+    ...(isClosed ? { maxItems: prefixItems.length } : { additionalItems: item }),
   };
   return tuple;
 }

@@ -23,7 +23,9 @@ function asObjectRoot(schema: Record<string, unknown>): { type: "object" } {
 }
 
 export function advertisedInput(schema: ObjectSchema): ObjectSchema {
-  const { "x-root": root, "x-allow-dash": _, ...plain } = mapSubschemas(schema, advertisedInput);
+  const mapped = mapSubschemas(schema, advertisedInput);
+  if (!("x-root" in mapped || "x-allow-dash" in mapped)) return mapped;
+  const { "x-root": root, "x-allow-dash": _, ...plain } = mapped;
   if (root === undefined) return plain;
   const note = `A path inside the "${root}" folder, relative to it.`;
   return { ...plain, description: plain.description ? `${plain.description.trimEnd()} ${note}` : note };

@@ -45,16 +45,20 @@ export function mapSubschemas(
   schema: ObjectSchema,
   change: (subschema: ObjectSchema, path: (string | number)[]) => Schema,
 ): ObjectSchema {
-  const visit = (value: unknown, ...path: (string | number)[]): unknown =>
-    isObject(value) ? change(value, path) : value;
-  return mapValues(schema, (value, keyword) => {
-    if (SCHEMA_KEYWORDS.has(keyword)) return visit(value, keyword);
-    if (SCHEMA_LIST_KEYWORDS.has(keyword) && Array.isArray(value))
-      return value.map((item, index) => visit(item, keyword, index));
-    if (SCHEMA_MAP_KEYWORDS.has(keyword) && isObject(value))
-      return mapValues(value, (item, name) => visit(item, keyword, name));
-    return value;
-  });
+  const mapped = { ...schema };
+  for (const keyword in schema) {
+    const value = schema[keyword];
+    if (typeof value !== "object") continue;
+    const visit = (item: unknown, key: string | number): unknown =>
+      isObject(item) ? change(item, [keyword, key]) : item;
+    if (Array.isArray(value)) {
+      if (SCHEMA_LIST_KEYWORDS.has(keyword)) mapped[keyword] = value.map(visit);
+    } else if (isObject(value)) {
+      if (SCHEMA_KEYWORDS.has(keyword)) mapped[keyword] = change(value, [keyword]);
+      if (SCHEMA_MAP_KEYWORDS.has(keyword)) mapped[keyword] = mapValues(value, visit);
+    }
+  }
+  return mapped;
 }
 
 /** The schema itself and all that may describe the same value: what it refers to, and its branches. */

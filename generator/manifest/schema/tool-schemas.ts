@@ -1,3 +1,4 @@
+import { Validator } from "@cfworker/json-schema";
 import { formatNames } from "ajv-formats/dist/formats.js";
 import type { JsonObject } from "../../../runtime/json.js";
 import {
@@ -8,7 +9,6 @@ import {
   typesOf,
   variantsOf,
 } from "../../../runtime/schema/schema.js";
-import { fits } from "../../../runtime/schema/validate.js";
 import { suggest } from "../../../runtime/suggest.js";
 import type { Located } from "../fields.js";
 import type { Place, Sources } from "../source.js";
@@ -95,12 +95,18 @@ function checkPart(part: ObjectSchema, place: Place, root: ObjectSchema): void {
         .at("enum", index)
         .error(`This value is no ${types.join(" or ")}, so nothing can match it.`, QUOTE_TEXT);
   });
-  if ("default" in part && !fits(part.default, part, root))
+  if ("default" in part && !fitsOwnDefault(part, root))
     place
       .at("default")
       .error("The default does not fit its own schema.", `Change one of them. ${QUOTE_TEXT}`);
   if (part.format !== undefined && !formatNames.some((name) => name === part.format))
     place.at("format").warn(`The format "${part.format}" is not checked.`, suggest(part.format, formatNames));
+}
+
+// Ajv would compile code for each of these, which costs far more than one check that interprets the schema.
+function fitsOwnDefault(part: ObjectSchema, { $defs = {} }: ObjectSchema): boolean {
+  const schema: object = JSON.parse(JSON.stringify({ $defs, ...part }));
+  return new Validator(schema, "2020-12").validate(part.default).valid;
 }
 
 const QUOTE_TEXT = "Put quotes around a value that is meant as text.";
