@@ -18,7 +18,7 @@ export interface GetRunInput {
   class?: string;
   "2x"?: number;
   constructor?: string;
-  "dose (mg)"?: ("say \"hi\"" | "back\\slash");
+  "dose (mg)"?: "say \"hi\"" | "back\\slash";
 }
 
 /** What `get-run` gives a client. */
