@@ -71,7 +71,7 @@ async function start({ folder, flags, env }: Study): Promise<Server> {
 }
 
 /** Two clients submit through servers that are killed while they work, and repeat what got no answer. */
-async function kills(executor: string, study: Study): Promise<void> {
+async function kills(executor: string, study: Study, longestLifeMs: number): Promise<void> {
   const todo = Array.from({ length: KILLED_JOBS }, (_, n) => n);
   const ids: unknown[] = [];
   let killed = 0;
@@ -79,7 +79,7 @@ async function kills(executor: string, study: Study): Promise<void> {
     while (todo.length > 0) {
       const server = await start(study);
       let isKilled = false;
-      const killing = sleep(Math.random() * 600).then(() => {
+      const killing = sleep(Math.random() * longestLifeMs).then(() => {
         isKilled = true;
         killed += 1;
         server.kill();
@@ -178,13 +178,13 @@ async function slurm(): Promise<void> {
     for (const job_id of ids) await server.call("job_status", { job_id });
     console.log(`polling ${POLLED_JOBS} Slurm jobs in turn: ${cluster.calls("squeue")} squeue calls`);
     await server.close();
-    await kills("slurm", newStudy(flags, cluster.env));
+    await kills("slurm", newStudy(flags, cluster.env), 3000);
   } finally {
     await cluster.stop();
   }
 }
 
-const parts = { kills: () => kills("local", newStudy(["--max-jobs", String(MAX_JOBS)])), store, slurm };
+const parts = { kills: () => kills("local", newStudy(["--max-jobs", String(MAX_JOBS)]), 600), store, slurm };
 const wanted = process.argv.slice(2);
 console.log(`Node ${process.version}, ${availableParallelism()} cores`);
 try {

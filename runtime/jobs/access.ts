@@ -3,10 +3,11 @@ import type { CallToolResult } from "@modelcontextprotocol/server";
 import { Report } from "../call/report.js";
 import { errorReply } from "../call/result.js";
 import { realLocation } from "../confine.js";
+import { messageOf } from "../errors.js";
 import { type Caller, mayUse } from "../host.js";
 import { mapValues, own } from "../json.js";
 import { MAX_JOB_WAIT_SECONDS } from "../limits.js";
-import { DamagedJobError, type JobFolder } from "./folder.js";
+import type { JobFolder } from "./folder.js";
 import { logTail } from "./log.js";
 import { isOver, type Observer, observe, requestCancel } from "./observe.js";
 import { stateDirOf } from "./state-dir.js";
@@ -86,8 +87,8 @@ export class JobAccess implements Jobs {
       if (!folder || (tool !== undefined && folder.record.facts.tool !== tool)) return undefined;
       return await observe(this.#viewer, folder);
     } catch (error) {
-      if (!(error instanceof DamagedJobError)) throw error;
-      this.#viewer.report.caution(error.message);
+      this.#viewer.signal.throwIfAborted();
+      this.#viewer.report.caution(`Job ${id} is left out. ${messageOf(error)}`);
       return undefined;
     }
   }

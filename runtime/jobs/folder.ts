@@ -4,6 +4,7 @@ import { messageOf, ToolError } from "../errors.js";
 import { isObject } from "../json.js";
 import { createOnce, replaceFile, unlessDiskFull } from "./files.js";
 import { type Ending, FORMAT, type JobRecord, REQUIRED_FIELDS, type Records } from "./records.js";
+import { END_STATES } from "./types.js";
 
 export class DamagedJobError extends ToolError {}
 
@@ -46,6 +47,8 @@ export class JobFolder {
       );
     const missing = REQUIRED_FIELDS[name].map(String).find((field) => (value[field] ?? null) === null);
     if (missing) throw this.#damaged(`${name}.json has no "${missing}"`);
+    if ("state" in value && !END_STATES.some((state) => state === value.state))
+      throw this.#damaged(`${name}.json has an unknown state`);
     // Only toolcast writes these files, each from a value of this type.
     return value as Records[Name];
   }

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { ToolError } from "../errors.js";
+import { attempt, ToolError } from "../errors.js";
 import { createOnce, makePrivateFolder } from "./files.js";
 import { JobFolder } from "./folder.js";
 import type { JobRecord } from "./records.js";
@@ -13,7 +13,11 @@ const keyFile = (stateDir: string, { key }: Idempotency): string => join(stateDi
 export function firstJobWith(stateDir: string, idempotency: Idempotency): JobFolder | undefined {
   const file = keyFile(stateDir, idempotency);
   if (!existsSync(file)) return undefined;
-  const record: JobRecord = JSON.parse(readFileSync(file, "utf8"));
+  const record: JobRecord | undefined = attempt(() => JSON.parse(readFileSync(file, "utf8")));
+  if (!record?.facts)
+    throw new ToolError(
+      `The record of this idempotency_key is damaged: ${file}. Look for its job, or use a new key.`,
+    );
   const folder = new JobFolder(stateDir, record.facts.id);
   if (!existsSync(folder.path)) {
     rmSync(file, { force: true });

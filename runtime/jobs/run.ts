@@ -8,6 +8,7 @@ import { errorReply } from "../call/result.js";
 import { perform } from "../call/road.js";
 import { attempt, messageOf, ToolError } from "../errors.js";
 import { closeHost, createHost, type Host } from "../host.js";
+import { basicEnvironment } from "./environment.js";
 import { EXECUTORS } from "./executors/registry.js";
 import { isDiskFull, unlessDiskFull } from "./files.js";
 import type { JobFolder } from "./folder.js";
@@ -97,6 +98,8 @@ async function performAfterWait(call: Call, { watched }: Launch): Promise<CallTo
 }
 
 function rebuildHost({ spec, baseDir, options, cwd, env }: Launch): Host {
+  // The runner may have been started from another server's job, whose settings are not this one's.
+  for (const name of Object.keys(basicEnvironment())) delete process.env[name];
   Object.assign(process.env, env);
   if (existsSync(cwd)) process.chdir(cwd);
   return createHost({ spec, baseDir, handlers: {} }, options);

@@ -17,6 +17,7 @@ const tools = [
     schedulerOptions: ["--nice=5"],
   }),
   holding("huge", { cpus: 3, schedulerOptions: ["--hold"], partition: "nowhere" }),
+  { ...holding("threads", { cpus: 2 }), command: ["printenv", "N"], env: { N: "${SLURM_CPUS_PER_TASK:-1}" } },
   holding("held", { schedulerOptions: ["--hold"] }),
 ];
 
@@ -68,6 +69,11 @@ describeWithSlurm()("the Slurm executor", () => {
       expect(stdout).toContain(field);
     await server.data("job_cancel", { job_id: id });
     await untilSlurmSays(slurmId, "CANCELLED");
+  });
+
+  test("a tool's env can name Slurm's variables", async () => {
+    const job_id = await server.submit("threads");
+    expect((await server.call("job_result", { job_id, wait: 50 })).text).toBe("2\n");
   });
 
   test("a refusal is a tool error that uses up no key, and doctor foresees it", async () => {
