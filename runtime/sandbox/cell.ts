@@ -37,6 +37,8 @@ export interface Cell {
 export interface Running extends Tree {
   /** Where a failure with this text looks like a denial, a sentence that names the manifest key to allow it. */
   explain(failure: string): string | undefined;
+  /** Keeps what was denied so far out of later explanations, for a program that serves several calls. */
+  forgetDenials(): void;
 }
 
 /** Opens a cell in which `program` can run. With `workDir`, that folder serves as scratch and is left in place. */
@@ -64,7 +66,7 @@ export async function openCell(host: Host, tool: ToolSpec, program: string, work
       const tree = await starting;
       const explain = (failure: string): string | undefined =>
         enforcer && explainFailure(whole, command.cwd, failure, tree.denials);
-      return { ...tree, explain };
+      return { ...tree, explain, forgetDenials: () => void tree.denials?.splice(0) };
     },
     isCurrent: () =>
       isDeepStrictEqual(

@@ -5,8 +5,7 @@ sourced_functions <- NULL
 compiled_before <- 0
 
 adopt_bytecode <- function() {
-  objects <- as.list(globalenv(), sorted = TRUE)
-  sourced_functions <<- objects[vapply(objects, is_global_function, NA)]
+  sourced_functions <<- global_functions()
   if (identical(sourced_functions, known_functions)) {
     sourced_functions <<- known_functions
     list2env(known_functions, globalenv())
@@ -14,10 +13,11 @@ adopt_bytecode <- function() {
   compiled_before <<- count_compiled()
 }
 
-hand_over_bytecode <- function() {
-  if (!is.null(sourced_functions) && count_compiled() > compiled_before) parallel:::sendMaster(sourced_functions, FALSE)
-}
+has_new_bytecode <- function() count_compiled() > compiled_before
 
-is_global_function <- function(x) typeof(x) == "closure" && identical(environment(x), globalenv())
+global_functions <- function() {
+  objects <- as.list(globalenv(), sorted = TRUE)
+  objects[vapply(objects, function(x) typeof(x) == "closure" && identical(environment(x), globalenv()), NA)]
+}
 
 count_compiled <- function() sum(vapply(sourced_functions, function(f) typeof(.Internal(bodyCode(f))) == "bytecode", NA))

@@ -21,8 +21,6 @@ export interface WorkerPlan {
   binding: RBinding;
   mode: Mode;
   workDir?: string | undefined;
-  /** No call is waiting for it yet. */
-  isAhead?: boolean;
 }
 
 export function planWorker(

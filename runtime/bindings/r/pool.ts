@@ -41,7 +41,7 @@ class Pool {
     const distinct = new Map(plans.map((plan) => [keyOf(plan), plan]));
     for (const [key, plan] of [...distinct].slice(0, MAX_WORKERS_STARTED_AHEAD)) {
       if (this.#used.has(key)) continue;
-      const starting = this.#startIdle(key, { ...plan, isAhead: true });
+      const starting = this.#startIdle(key, plan);
       this.#ahead.set(key, starting);
       // A call of the tool meets the same fault, and reports it.
       await (await starting)?.started().catch(() => {});

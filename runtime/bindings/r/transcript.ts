@@ -37,3 +37,13 @@ export class Transcript {
     this.#report.countUnseen(this.#unseen);
   }
 }
+
+/** The profile runs before any handler exists, so R prints its warnings. Its other text is a greeting. */
+export function profileWarnings(stderr: string[]): string[] {
+  const [, ...printed] = stderr.join("\n").split(/Warning messages?:/);
+  // renv looks into /proc in passing, which a sandbox may refuse.
+  return printed
+    .flatMap((block) => block.split(/^\d+: /m))
+    .filter((text) => text.trim() !== "" && !text.includes("'/proc/"))
+    .map((text) => `While R started: ${text.trim()}`);
+}

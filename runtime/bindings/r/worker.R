@@ -3,7 +3,9 @@
 local(envir = new.env(parent = baseenv()), {
   # The just-in-time compiler is for the user's code. It would compile ours again in every fork.
   jit_level <- compiler::enableJIT(0)
-  if (!requireNamespace("jsonlite", quietly = TRUE)) {
+  # A project under renv need not hold jsonlite: it is also looked for in the libraries that renv sets aside.
+  set_aside <- unlist(strsplit(Sys.getenv(c("RENV_DEFAULT_R_LIBS_USER", "RENV_DEFAULT_R_LIBS_SITE")), .Platform$path.sep))
+  if (!requireNamespace("jsonlite", lib.loc = c(.libPaths(), set_aside, R.home("library")), quietly = TRUE)) {
     message('toolcast needs the R package jsonlite. Run install.packages("jsonlite") in the R that the tool uses.')
     quit(status = 1)
   }
@@ -22,7 +24,7 @@ local(envir = new.env(parent = baseenv()), {
   }
 
   setup <- read_request()
-  for (part in c("events.R", "decode.R", "encode.R", "load.R", "bytecode.R", "plots.R", "call.R", "serve.R")) {
+  for (part in c("events.R", "decode.R", "encode.R", "load.R", "bytecode.R", "plots.R", "call.R", "forks.R", "serve.R")) {
     eval(parse(file.path(setup$code, part), keep.source = FALSE))
   }
   serve()

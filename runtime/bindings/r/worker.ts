@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
 import { basename, join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { messageOf, ToolError } from "../../errors.js";
 import type { JsonObject } from "../../json.js";
 import { MAX_WARNINGS } from "../../limits.js";
@@ -9,6 +10,7 @@ import { type Cell, openCell, type Running } from "../../sandbox/cell.js";
 import { eventReader, type Started, type WorkerEvent } from "./events.js";
 import { listTree, stampOf, sweep } from "./files.js";
 import { grantedTool, R_CODE, R_PROGRAM, type WorkerPlan, workerCommand } from "./plan.js";
+import { profileWarnings } from "./transcript.js";
 
 /** How long a fork may take to go after its answer. Past that, the call has left a process running. */
 const FORK_END_MS = 500;
@@ -61,7 +63,7 @@ export class Worker {
   }
 
   private constructor(plan: WorkerPlan, cell: Cell, running: Running) {
-    const { host, tool, binding, mode, isAhead = false } = plan;
+    const { host, tool, binding, mode } = plan;
     const mark = randomUUID();
     this.plan = plan;
     this.scratch = cell.scratch;
@@ -80,7 +82,6 @@ export class Worker {
     this.#write({
       mark,
       mode,
-      isAhead,
       code: R_CODE,
       dir,
       file,
@@ -100,6 +101,7 @@ export class Worker {
   send(request: JsonObject): void {
     if (this.#state === "gone") this.listener?.({ kind: "ended", data: null });
     else this.#state = "busy";
+    this.#running.forgetDenials();
     this.#write(request);
     if (this.plan.mode === "once") this.#running.stdin.end();
   }
@@ -111,6 +113,8 @@ export class Worker {
     await this.#whileState("busy");
     clearTimeout(timer);
     await this.#whileState("between");
+    // The reply leaves first.
+    await setImmediate();
     if (this.#state === "gone") return false;
     try {
       return (
@@ -165,10 +169,7 @@ export class Worker {
     this.#sources = sources;
     this.#stamp = stampOf(sources);
     if (this.plan.mode !== "once") this.#ownFiles = listTree(this.scratch);
-    // The profile runs before any handler exists, so R prints its warnings. Its other text is a greeting.
-    const first = this.#startUpText.findIndex((line) => /Warning messages?:/.test(line));
-    if (first >= 0)
-      this.startUpWarnings.unshift(`While R started: ${this.#startUpText.slice(first + 1).join("\n")}`);
+    this.startUpWarnings.unshift(...profileWarnings(this.#startUpText));
   }
 
   #become(state: State): void {
