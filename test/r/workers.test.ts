@@ -51,6 +51,7 @@ describeWithR("nlme")("R workers", () => {
           timeout: "3s",
         },
         dies: 'function() { warning("before"); tools::pskill(Sys.getpid(), tools::SIGKILL) }',
+        crashes: 'function() { warning("before"); tools::pskill(Sys.getpid(), 11L) }',
         echo: { code: "function(n) n", inputSchema: object({ n: { type: "integer" } }) },
         echo_reused: {
           inputSchema: object({ n: { type: "integer" } }),
@@ -100,6 +101,7 @@ describeWithR("nlme")("R workers", () => {
 
   test.each([
     ["hangs", /timed out.*- before/s],
+    ["crashes", /caught segfault(?!.*withCallingHandlers).*- before/s],
     ["dies", /R ended.*- before/s],
   ])("where R %s, the call fails with its warnings and the next works", async (name, text) => {
     await value("worker");

@@ -21,9 +21,9 @@ encode_special <- function(x) {
   if (is.data.frame(x)) return(encode_frame(x))
   if (inherits(x, "AsIs")) {
     oldClass(x) <- setdiff(oldClass(x), "AsIs")
-    return(sub("{", '{"isArray":true,', encode(x), fixed = TRUE, useBytes = TRUE))
+    return(flagged(encode(x), "isArray"))
   }
-  if (length(dim(x)) > 1) return(encode(slices(x)))
+  if (length(dim(x)) > 1) return(flagged(encode(slices(x)), "isMatrix"))
   if (inherits(x, c("factor", "numeric_version"))) return(encode(named_as(as.character(x), x)))
   if (inherits(x, "Date")) return(encode(named_as(format(x, "%Y-%m-%d"), x)))
   if (inherits(x, "POSIXt")) return(encode(named_as(iso_times(as.POSIXct(x)), x)))
@@ -58,7 +58,7 @@ is_model <- function(x) {
 # The rows of a matrix, or the like of an array, with the names of its dimensions.
 slices <- function(x) {
   extents <- dim(x)
-  labels <- dimnames(x)
+  labels <- lapply(seq_along(extents), function(at) if (any(nzchar(dimnames(x)[[at]]))) dimnames(x)[[at]])
   dim(x) <- NULL
   offsets <- (seq_len(prod(extents[-1])) - 1) * extents[1]
   rows <- lapply(seq_len(extents[1]), function(row) {
@@ -86,6 +86,8 @@ node <- function(type, values, names, more = NULL) {
   )
 }
 
+flagged <- function(json, flag) sub("{", sprintf('{"%s":true,', flag), json, fixed = TRUE)
+
 opaque <- function(x) paste0('{"type":"opaque","class":', json_strings(class(x)[1]), "}")
 
 named_as <- function(values, x) structure(values, names = names(x))
@@ -105,7 +107,8 @@ json_strings <- function(x) {
   special <- grepl('["\\\\\001-\037]', x, perl = TRUE, useBytes = TRUE)
   if (any(special)) {
     escaped <- gsub('(["\\\\])', "\\\\\\1", x[special], perl = TRUE)
-    for (code in 1:31) escaped <- gsub(intToUtf8(code), sprintf("\\u%04x", code), escaped, fixed = TRUE)
+    bytes <- as.integer(charToRaw(paste(escaped, collapse = "")))
+    for (code in unique(bytes[bytes < 32])) escaped <- gsub(intToUtf8(code), sprintf("\\u%04x", code), escaped, fixed = TRUE)
     json[special] <- escaped
   }
   with_nulls(sprintf('"%s"', json), x)

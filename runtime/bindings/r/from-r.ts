@@ -24,7 +24,7 @@ export function fromR(returned: RValue, schema: ObjectSchema | undefined, report
   const declared = propertyNamesOf(root, root);
   const wrapper = value.type === "frame" ? "rows" : "result";
   const isWrapped =
-    value.type === "list"
+    value.type === "list" && !value.isMatrix
       ? !value.names && (value.values.length > 0 || declared.includes(wrapper))
       : declared.length === 0 || declared.includes(wrapper) || !mayBeObject(value);
   const shaped = isWrapped

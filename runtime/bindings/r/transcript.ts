@@ -13,6 +13,7 @@ export class Transcript {
   readonly #messages = new Set<string>();
   readonly #tail: string[] = [];
   #unseen = 0;
+  #isInTraceback = false;
 
   constructor(report: Report) {
     this.#report = report;
@@ -20,6 +21,7 @@ export class Transcript {
 
   add(kind: "warning" | "message" | "stderr", raw: string): void {
     const text = stripVTControlCharacters(raw).trim();
+    if (kind === "stderr" && this.#skipsTraceback(text)) return;
     if (kind === "warning") this.#report.warn(text || "R gave a warning with no text.");
     if (kind === "warning" || text === "" || this.#report.takeProgressLine(text)) return;
     if (this.#messages.size < MAX_WARNINGS) this.#messages.add(text);
@@ -35,6 +37,14 @@ export class Transcript {
   end(): void {
     for (const message of this.#messages) this.#report.warn(message);
     this.#report.countUnseen(this.#unseen);
+  }
+
+  /** After a crash R lists its calls, which are mostly the worker's own and would bury the cause. */
+  #skipsTraceback(line: string): boolean {
+    if (line === "Traceback:")
+      this.#isInTraceback = this.#tail.some((earlier) => earlier.startsWith("*** caught"));
+    else if (line.startsWith("An irrecoverable exception")) this.#isInTraceback = false;
+    return this.#isInTraceback;
   }
 }
 

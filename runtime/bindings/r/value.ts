@@ -17,6 +17,8 @@ export interface RList {
   type: "list";
   values: RValue[];
   names?: string[];
+  /** It holds the rows of a matrix. */
+  isMatrix?: boolean;
 }
 
 export interface RFrame {
