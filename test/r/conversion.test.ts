@@ -131,7 +131,7 @@ describeWithR()("conversion", () => {
       })),
       frame: "function() data.frame(a = 1:2)",
       vector: "function() c(1.5, 2)",
-      table: 'function() table("a", "µ")',
+      counts: 'function() table("a", "µ")',
       nothing: "function() invisible(NULL)",
       named: { code: "function() c(CL = 1)", outputSchema: object({ CL: number }) },
       odd: "function() data.frame(auc = c(1, NaN, NaN, -Inf))",
@@ -159,7 +159,7 @@ describeWithR()("conversion", () => {
   test("wraps what is no named list", async () => {
     expect(await server.result("frame")).toEqual({ warnings: [], rows: [{ a: 1 }, { a: 2 }] });
     expect(await server.result("vector")).toEqual({ warnings: [], result: [1.5, 2] });
-    expect(await server.result("table")).toEqual({ warnings: [], result: { a: { µ: 1 } } });
+    expect(await server.result("counts")).toEqual({ warnings: [], result: { a: { µ: 1 } } });
     expect(await server.result("nothing")).toEqual({ warnings: [], result: null });
     expect(await server.result("named")).toEqual({ warnings: [], CL: 1 });
   });
