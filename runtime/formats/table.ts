@@ -12,8 +12,9 @@ const SAMPLE_RECORDS = 20;
 export function readTable(text: string, separator: string, schema: ObjectSchema, report: Report): JsonObject {
   const row = itemOf(propertyOf(schema, "rows", schema), schema);
   const declared = propertyNamesOf(row, schema);
-  const delimiter = separatorInUse(text, separator, declared);
-  const all = readRecords(text, delimiter);
+  const dialect = dialectOf(text, separator, declared);
+  const { delimiter } = dialect;
+  const all = readRecords(text, dialect);
   const headerAt = findHeader(all, declared);
   for (const title of all.slice(0, headerAt).filter(hasContent))
     report.warn(`Above the table's header: ${title.filter(Boolean).join(delimiter)}`);
@@ -33,27 +34,34 @@ export function readTable(text: string, separator: string, schema: ObjectSchema,
   return { rows };
 }
 
-function readRecords(text: string, delimiter: string, to?: number): string[][] {
-  const options = { delimiter, to, record_delimiter: ["\r\n", "\n", "\r"], relax_column_count: true };
+interface Dialect {
+  delimiter: string;
+  /** Whether a space after the separator is only layout. */
+  ltrim?: boolean;
+}
+
+function readRecords(text: string, dialect: Dialect, to?: number): string[][] {
+  const options = { ...dialect, to, record_delimiter: ["\r\n", "\n", "\r"], relax_column_count: true };
   try {
     return parse(text, { ...options, relax_quotes: true });
   } catch (error) {
     // Programs that print tabs often leave quotes as they are.
-    if (delimiter === "\t") return parse(text, { ...options, quote: false });
+    if (dialect.delimiter === "\t") return parse(text, { ...options, quote: false });
     if (to !== undefined) return [];
     throw new ToolError(`The output is not a valid table: ${messageOf(error)}`);
   }
 }
 
 /** The format's own separator, unless the header is one cell that another separator splits into columns. */
-function separatorInUse(text: string, expected: string, declared: string[]): string {
-  for (const separator of new Set([expected, ...SEPARATORS])) {
-    const sample = readRecords(text.slice(0, 65_536), separator, SAMPLE_RECORDS);
+function dialectOf(text: string, expected: string, declared: string[]): Dialect {
+  for (const delimiter of new Set([expected, ...SEPARATORS])) {
+    const sample = readRecords(text.slice(0, 65_536), { delimiter }, SAMPLE_RECORDS);
     const header = sample[findHeader(sample, declared)] ?? [];
     const isDeclared = header.some((cell) => declaredName(cell, declared) !== undefined);
-    if (declared.length > 0 ? isDeclared : header.length > 1) return separator;
+    const ltrim = delimiter !== "\t" && header[1]?.startsWith(" ");
+    if (declared.length > 0 ? isDeclared : header.length > 1) return { delimiter, ltrim };
   }
-  return expected;
+  return { delimiter: expected };
 }
 
 /** The first record with content; or a later one, where only that one names declared columns. */

@@ -123,6 +123,7 @@ describe("tables", () => {
     ["csv", '\uFEFF"ID","DV","BLQ"\r\n"007",1.5,false\r\n\r\n,,\r\n"NA",.,true'],
     ["csv", "ID;DV;BLQ\n007;1,5;F\nNA;;T\n"],
     ["csv", "id, dv, blq,\n007, 15D-1, 0,\nNA, , 1,\n"],
+    ["csv", 'DV, ID, BLQ\n1.5, "007", F\nNA, NA, T\n'],
     ["tsv", "ID\tDV\tBLQ\n007\t1.5\tFALSE\nNA\t\tTRUE\n"],
   ])("%s output %j", async (tool, out) => {
     expect((await print(tool, out)).structuredContent).toEqual({ warnings: [], rows });
