@@ -8,20 +8,28 @@ const { TOOLCAST_SANDBOX } = process.env;
 export const HOST_ENV = { ...getDefaultEnvironment(), ...(TOOLCAST_SANDBOX && { TOOLCAST_SANDBOX }) };
 
 export interface BenchClient {
-  /** Throws on a tool error, so that no failure is timed as a quick call. */
-  call(name: string, args: JsonObject): Promise<void>;
+  pid: number;
+  /** Gives the text. Throws on a tool error, so that no failure is timed as a quick call. */
+  call(name: string, args: JsonObject): Promise<string>;
   close(): Promise<void>;
 }
 
 /** Starts `node ...args` as a host would, and lists its tools. */
-export async function connect(args: string[]): Promise<BenchClient> {
+export async function connect(args: string[], env: Record<string, string> = {}): Promise<BenchClient> {
   const client = new Client({ name: "bench", version: "1" });
-  await client.connect(new StdioClientTransport({ command: process.execPath, args, env: HOST_ENV }));
+  const transport = new StdioClientTransport({
+    command: process.execPath,
+    args,
+    env: { ...HOST_ENV, ...env },
+  });
+  await client.connect(transport);
   await client.listTools();
   return {
-    async call(name, args): Promise<void> {
+    pid: transport.pid ?? Number.NaN,
+    async call(name, args): Promise<string> {
       const result = await client.callTool({ name, arguments: args });
       if (result.isError) throw new Error(`${name} failed: ${JSON.stringify(result.content)}`);
+      return result.content.map((block) => (block.type === "text" ? block.text : "")).join("");
     },
     close: () => client.close(),
   };

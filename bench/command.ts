@@ -8,7 +8,7 @@ import { compilePeer, sampleManifest } from "./sample.js";
 const folder = sampleManifest(3);
 const { entry } = await build(folder, { out: join(folder, "built") });
 const servers = [await connect([entry]), await connect([await compilePeer("sdk-server"), "3"])];
-const echo = (server: BenchClient): Promise<void> => server.call("echo_0", { text: "hello" });
+const echo = (server: BenchClient): Promise<string> => server.call("echo_0", { text: "hello" });
 
 const single = servers.map((server) => ({ run: () => echo(server), repeats: 10 }));
 printRatio("A command, 30 ms apart: bubblewrap", await medians(single, { rounds: 15, pauseMs: 30 }), "2×");

@@ -1,58 +1,26 @@
 // Measures that a server stays bounded under load, on Linux:
 //   npm run build && npx tsx bench/limits.ts
 // TOOLCAST_SANDBOX=launcher measures the other sandbox. The exit status is 1 where a bound is broken.
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { Client } from "@modelcontextprotocol/client";
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { attempt } from "../runtime/errors.js";
 import { packageFile } from "../runtime/locations.js";
+import { type BenchClient, connect } from "./client.js";
 
-const MANIFEST = {
-  name: "limits",
-  tools: [
-    {
-      name: "echo",
-      description: "Gives its text back.",
-      inputSchema: { type: "object", properties: { text: { type: "string" } }, required: ["text"] },
-      command: ["/bin/echo", "{{text}}"],
-    },
-    { name: "flood", description: "Prints 200 MB.", command: ["sh", "-c", "yes | head -c 200000000"] },
-  ],
-};
-
-interface Server {
-  pid: number;
-  tmp: string;
-  call(name: string, args?: Record<string, string>): Promise<string>;
-}
+type Server = BenchClient & { tmp: string };
 
 async function withServer(measure: (server: Server) => Promise<boolean>): Promise<void> {
-  const folder = mkdtempSync(join(tmpdir(), "toolcast-bench-"));
-  const [project, tmp] = [join(folder, "project"), join(folder, "tmp")];
-  for (const part of [project, tmp]) mkdirSync(part);
-  writeFileSync(join(project, "toolcast.yaml"), JSON.stringify(MANIFEST));
-  const { PATH = "", TOOLCAST_SANDBOX = "" } = process.env;
-  const transport = new StdioClientTransport({
-    command: process.execPath,
-    args: [packageFile("dist/cli.js"), "serve", project],
-    env: { PATH, TOOLCAST_SANDBOX, TMPDIR: tmp },
+  const tmp = mkdtempSync(join(tmpdir(), "toolcast-bench-"));
+  const server = await connect([packageFile("dist/cli.js"), "serve", packageFile("bench/limits")], {
+    TMPDIR: tmp,
   });
-  const client = new Client({ name: "limits", version: "1" });
-  await client.connect(transport);
-  const call = async (name: string, args = {}): Promise<string> => {
-    const { content, isError } = await client.callTool({ name, arguments: args }, { timeout: 600_000 });
-    const text = content.map((block) => (block.type === "text" ? block.text : "")).join("");
-    if (isError) throw new Error(text);
-    return text;
-  };
   try {
-    if (!(await measure({ pid: transport.pid ?? 0, tmp, call }))) process.exitCode = 1;
+    if (!(await measure({ ...server, tmp }))) process.exitCode = 1;
   } finally {
-    await client.close();
-    rmSync(folder, { recursive: true });
+    await server.close();
+    rmSync(tmp, { recursive: true });
   }
 }
 
@@ -84,7 +52,7 @@ async function burst({ pid, call }: Server): Promise<boolean> {
 }
 
 async function flood({ pid, call }: Server): Promise<boolean> {
-  await call("flood");
+  await call("flood", {});
   const peak = megabytes(pid, "VmHWM");
   console.log(`200 MB of output: the server's memory peaked at ${peak} MB`);
   return peak < 200;

@@ -43,10 +43,13 @@ export interface Running extends Tree {
 
 /** Opens a cell in which `program` can run. With `workDir`, that folder serves as scratch and is left in place. */
 export async function openCell(host: Host, tool: ToolSpec, program: string, workDir?: string): Promise<Cell> {
-  const enforcer = await enforcerOf(host);
   // The policy hides other calls' scratch folders, so it must find their parent in place.
   makeScratchParent();
-  const policy = policyOf(host, tool, program);
+  // At the first call, the policy is worked out while the probe runs.
+  const [enforcer, policy] = await Promise.all([
+    enforcerOf(host),
+    (async () => policyOf(host, tool, program))(),
+  ]);
   // Other bindings keep their cells for long, or bring their own folder.
   const spares =
     enforcer && tool.binding.kind === "command" && workDir === undefined ? sparesOf(host) : undefined;

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 import { expandHome } from "../locations.js";
-import { textIn } from "./grants/disk.js";
+import { linksTo, textIn } from "./grants/disk.js";
 import { foldersOn } from "./grants/programs.js";
 import { statOf } from "./grants/watch.js";
 
@@ -13,7 +13,12 @@ export function serverPath(): string {
 
 /** What every tool gets. The locale is fixed, so that no decimal comma or translated message reaches a parser. */
 export function baseEnvironment(folders: string[]): Record<string, string> {
-  const { TZ } = process.env;
+  // Without TZ, R asks systemd, which it cannot reach, and warns of that.
+  const TZ =
+    process.env.TZ ||
+    linksTo("/etc/localtime")
+      .find(({ target }) => target.includes("zoneinfo/"))
+      ?.target.split("zoneinfo/")[1];
   const trusted = trustedRepositories(folders).map(
     (path) => `'safe.directory=${path.replaceAll("'", "'\\''")}'`,
   );
