@@ -63,7 +63,7 @@ export async function openCell(host: Host, tool: ToolSpec, program: string, work
         throw new ToolError(
           `A command takes at most ${MAX_ARGUMENTS} arguments. Pass long lists through \`stdin\` or a file.`,
         );
-      const whole = withScratch(policy, scratch);
+      const whole = spare?.whole ?? withScratch(policy, scratch);
       requireFolder(command.cwd, enforcer && whole);
       starting = enforcer ? startConfined(enforcer, whole, command, spare) : startUnconfined(whole, command);
       const tree = await starting;

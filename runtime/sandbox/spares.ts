@@ -16,6 +16,7 @@ export interface Spare {
   scratch: string;
   /** Without the scratch folder. */
   policy: Policy;
+  whole: Policy;
   /** Undefined where it did not start. */
   tree: Promise<Confined | undefined>;
 }
@@ -60,7 +61,7 @@ class Spares {
     const scratch = makeScratch();
     const whole = withScratch(policy, scratch);
     if (enforcer.goesStale?.(whole)) return void removeScratch(scratch);
-    const spare = { scratch, policy, tree: openGate(enforcer, whole, []).catch(() => undefined) };
+    const spare = { scratch, policy, whole, tree: openGate(enforcer, whole, []).catch(() => undefined) };
     const drop = (): void => {
       if (this.#waiting.get(key)?.spare === spare) this.#discard(this.#remove(key));
     };
