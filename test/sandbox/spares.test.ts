@@ -135,7 +135,10 @@ eachSandbox((mode) => {
       const server = await serveIn(mode, { tools }, { files: { "project/peek.R": script } });
       await server.call("peek");
       writeFileSync(server.path("project/.env"), "SECRET\n");
-      expect((await server.call("peek")).structuredContent.text).toBe("closed");
+      const expectClosed = async () =>
+        expect((await server.call("peek")).structuredContent.text).toBe("closed");
+      // With `reuse`, the server looks only once a second.
+      await (reuse ? eventually(expectClosed) : expectClosed());
     });
   });
 });
