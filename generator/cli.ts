@@ -19,6 +19,14 @@ const program = new Command("toolcast")
   .addHelpText("after", "\nExit status: 0 fine, 1 a finding or a tool error, 2 wrong usage.");
 
 program
+  .command("init")
+  .description("Write a working manifest with its golden files. Nothing is overwritten.")
+  .argument("[dir]", "where to write it", ".")
+  .option("--from <SCRIPT.R>", "make a tool of each function of an R script, without running it")
+  .addHelpText("after", examples("init study", "init --from nca.R"))
+  .action(async (dir, flags) => (await import("./commands/init.js")).init(dir, flags));
+
+program
   .command("check")
   .description("Show every error and lint of a manifest, with its place and a suggestion.")
   .argument("[manifest...]", MANIFEST, ["."])
