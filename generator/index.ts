@@ -1,3 +1,6 @@
+// The MCP SDK's types need those of Node, which a project does not load unless it is told to.
+/// <reference types="node" preserve="true" />
+
 // The library: what `import … from "toolcast"` gives. The commands print what these functions return.
 
 import { join } from "node:path";

@@ -1,3 +1,6 @@
+// The MCP SDK's types need those of Node, which a project does not load unless it is told to.
+/// <reference types="node" preserve="true" />
+
 export { callTyped, contentOf, type McpClient, type TextResult } from "./client.js";
 export { confine } from "./confine.js";
 export { ToolError } from "./errors.js";
