@@ -10,6 +10,7 @@ export default defineConfig({
     runtime: "runtime/index.ts",
     "job-runner": "runtime/jobs/runner.ts",
     loader: "runtime/standalone/loader.ts",
+    "lazy-zod": "generator/build/lazy-zod.ts",
     rehearsal: "generator/build/rehearsal.ts",
     ...Object.fromEntries(shippedHandlers),
   },

@@ -11,6 +11,13 @@ export class UsageError extends Error {
   override name = "UsageError";
 }
 
+/** Shows a `UsageError` with no stack trace, and throws any other again. */
+export function reportUsageError(error: unknown): void {
+  if (!(error instanceof UsageError)) throw error;
+  process.stderr.write(`error: ${error.message}\n`);
+  process.exitCode = 2;
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,9 +1,11 @@
 import { resolve } from "node:path";
-import { type Command, CommanderError, InvalidArgumentError, Option } from "commander";
-import { UsageError } from "./errors.js";
+import type { Writable } from "node:stream";
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { reportUsageError } from "./errors.js";
 import { EXECUTOR_NAMES } from "./jobs/types.js";
 import { expandHome } from "./locations.js";
 import type { ServerOptions } from "./options.js";
+import type { ServerSpec } from "./spec.js";
 
 const EVERY_TOOL = "*";
 
@@ -50,10 +52,26 @@ export async function runCommandLine(command: Command, args: readonly string[]):
   try {
     await command.parseAsync(words, { from: "user" });
   } catch (error) {
-    if (error instanceof UsageError) process.stderr.write(`error: ${error.message}\n`);
-    else if (!(error instanceof CommanderError)) throw error;
-    process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : 2;
+    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
+    else reportUsageError(error);
   }
+}
+
+/** The options of a generated or built server's own command line. Undefined after `--help` or wrong usage. */
+export async function readServerFlags(
+  { name, description }: ServerSpec,
+  stdout: Writable,
+): Promise<ServerOptions | undefined> {
+  let options: ServerOptions | undefined;
+  const command = new Command(name)
+    .description(description ?? "An MCP server.")
+    .configureOutput({ writeOut: (text) => stdout.write(text) })
+    .exitOverride()
+    .action((flags: ServerFlags) => {
+      options = serverOptionsFrom(flags);
+    });
+  await runCommandLine(addServerFlags(command), process.argv.slice(2));
+  return options;
 }
 
 function addNames(text: string, earlier: string[] = []): string[] {

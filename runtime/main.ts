@@ -1,5 +1,4 @@
-import { Command } from "commander";
-import { addServerFlags, runCommandLine, type ServerFlags, serverOptionsFrom } from "./flags.js";
+import { reportUsageError } from "./errors.js";
 import type { ServerDefinition } from "./host.js";
 import { Hosting } from "./hosting.js";
 import { serverFor } from "./server.js";
@@ -12,11 +11,16 @@ import { claimStdio, reserveStdout } from "./stdio/transport.js";
 export async function main(load: () => Promise<ServerDefinition>): Promise<void> {
   const stdout = reserveStdout();
   const definition = await load();
-  const { name, description = "An MCP server." } = definition.spec;
-  const command = addServerFlags(new Command(name).description(description).exitOverride());
-  command.configureOutput({ writeOut: (text) => stdout.write(text) });
-  command.action((flags: ServerFlags) => serve(new Hosting(definition, serverOptionsFrom(flags))));
-  await runCommandLine(command, process.argv.slice(2));
+  // Most hosts pass no flags, and then need not wait for the parser to load.
+  const options =
+    process.argv.length > 2
+      ? await (await import("./flags.js")).readServerFlags(definition.spec, stdout)
+      : {};
+  try {
+    if (options) await serve(new Hosting(definition, options));
+  } catch (error) {
+    reportUsageError(error);
+  }
 }
 
 /** Serves until the client leaves or the process is told to end, then ends the process. */

@@ -2,6 +2,7 @@ import { existsSync, lstatSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { globSync } from "tinyglobby";
 import { isInside } from "../../runtime/confine.js";
+import * as runtime from "../../runtime/index.js";
 import { RUNNER_FILE } from "../../runtime/jobs/executors/executor.js";
 import { packageFile, resolveLocation, SHIPPED_PREFIX } from "../../runtime/locations.js";
 import { CARRIED_LAUNCHER, installedLauncher } from "../../runtime/sandbox/enforcers/launcher.js";
@@ -43,7 +44,7 @@ export async function buildServer(manifest: Manifest, out: string): Promise<Buil
   const hasHandlers = manifest.handlers.length > 0;
   const bundles = {
     "dist/runtime.cjs": bundleRuntime(),
-    "dist/runtime.js": bundleLoader(),
+    "dist/loader.cjs": bundleLoader(),
     ...(manifest.spec.tools.some(({ job }) => job) && { [RUNNER_FILE]: bundleProgram(RUNNER_FILE) }),
     ...(hasHandlers && {
       "dist/handlers.js": bundleHandlers(manifest, (source) => wayFrom(inPackage("dist"), placeOf(source))),
@@ -57,6 +58,11 @@ export async function buildServer(manifest: Manifest, out: string): Promise<Buil
     [entry, fillFile("build/server.mjs", { hasHandlers, baseDir: folderUrl(wayFrom(outDir, baseDir)) })],
     [inPackage("package.json"), '{ "type": "module" }\n'],
     [inPackage("LICENSES.txt"), licencesOf(bundled.flatMap(({ inputs }) => inputs))],
+    // What handlers get for `toolcast/runtime`.
+    [
+      inPackage("dist/runtime.js"),
+      fillFile("build/runtime.js", { exports: Object.keys(runtime).join(", ") }),
+    ],
     [inPackage("dist/spec.json"), JSON.stringify(manifest.spec)],
     ...bundled.map(({ path, code }): [string, Content] => [inPackage(path), code]),
     ...runtimeFiles().map(([path, copyOf]): [string, Content] => [inPackage(path), { copyOf }]),

@@ -1,9 +1,8 @@
 import { dirname, resolve } from "node:path";
 import { type BuildOptions, build } from "esbuild";
 import { handlerKey } from "../../runtime/handler.js";
-import * as runtime from "../../runtime/index.js";
 import { packageFile } from "../../runtime/locations.js";
-import { literal } from "../codegen/escape.js";
+import { literal, unicodeEscape } from "../codegen/escape.js";
 import { folderUrl } from "../codegen/render.js";
 import { fillFile } from "../codegen/templates.js";
 import { ManifestError } from "../diagnostic.js";
@@ -25,23 +24,25 @@ export interface Bundle {
 }
 
 /** The runtime and its packages, as the one function that the loader compiles through its code cache. */
-export function bundleRuntime(): Promise<Bundle> {
-  return bundle({
+export async function bundleRuntime(): Promise<Bundle> {
+  const { code, inputs } = await bundle({
     entryPoints: [packageFile(RUNTIME_FILE)],
     format: "cjs",
-    minifyWhitespace: true,
-    minifySyntax: true,
+    minify: true,
+    // Under Node the SDK would load a copy of Ajv of its own, which the runtime never uses.
+    conditions: ["browser"],
+    alias: { "zod/v4": packageFile("dist/lazy-zod.js") },
     supported: { "dynamic-import": false },
     define: { "import.meta.url": "__bundleUrl" },
     banner: { js: '(function (module, exports, require, __bundleUrl) { "use strict";' },
     footer: { js: "})" },
   });
+  // esbuild leaves regular expressions as they are, and one wide character slows the reading of the whole file.
+  return { code: code.replace(/[\u0080-\uffff]/g, unicodeEscape), inputs };
 }
 
-/** The module that stands for `toolcast/runtime` in a built server. */
 export function bundleLoader(): Promise<Bundle> {
-  const view = { loader: packageFile("dist/loader.js"), exports: Object.keys(runtime).join(", ") };
-  return bundle({ stdin: { contents: fillFile("build/runtime.js", view), resolveDir: packageFile(".") } });
+  return bundle({ entryPoints: [packageFile("dist/loader.js")], format: "cjs" });
 }
 
 /** A further program of the runtime, such as the one that runs a job. */

@@ -11,10 +11,11 @@ export function literal(value: unknown): string {
 
 /** Characters that end a line or reorder text for some readers of code, but not for others. */
 export function escapeInvisible(code: string): string {
-  return code.replace(
-    /[\u0085\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+  return code.replace(/[\u0085\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]/g, unicodeEscape);
+}
+
+export function unicodeEscape(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }
 
 /** Text for the inside of a block comment. */

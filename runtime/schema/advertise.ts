@@ -39,9 +39,11 @@ export function advertisedOutput(schema: ObjectSchema, asOf: AsOfSpec): ObjectSc
 }
 
 function widen(schema: ObjectSchema, asOf: AsOfSpec, isRoot: boolean): ObjectSchema {
-  const widened = mapSubschemas(schema, (subschema, [keyword]) =>
-    SAME_VALUE.includes(String(keyword)) ? widen(subschema, asOf, false) : subschema,
-  );
+  const widened = {
+    ...mapSubschemas(schema, (subschema, path) =>
+      SAME_VALUE.includes(String(path[0])) ? widen(subschema, asOf, false) : subschema,
+    ),
+  };
   const added: Record<string, Schema> = {
     warnings: warningsSchema(own(schema.properties, "warnings")),
     [asOf.field]: asOfSchema(own(schema.properties, asOf.field), asOf),
@@ -63,18 +65,31 @@ const AS_OF_SOURCE: Schema = {
   description: "`file_modified` where the as-of time is a file's modification time, which a copy resets.",
 };
 
+const WARNINGS = {
+  type: "array",
+  description: "Cautions that belong with this result.",
+  items: { anyOf: [{ type: "string" }, { type: "object" }] },
+};
+
+const AS_OF: Schema = {
+  type: ["string", "number"],
+  description: "When the data was current. Left out where unknown.",
+};
+
 function warningsSchema(declared: Schema | undefined): Schema {
-  const { description = "Cautions that belong with this result.", items } = isObject(declared)
-    ? declared
-    : {};
+  if (!isObject(declared)) return WARNINGS;
+  const { description = WARNINGS.description, items } = declared;
   const text: Schema = { type: "string" };
-  if (isObject(items) && items.type === "string") return { type: "array", description, items: text };
-  return { type: "array", description, items: { anyOf: [text, items ?? { type: "object" }] } };
+  if (items === undefined) return { ...WARNINGS, description };
+  return {
+    type: "array",
+    description,
+    items: isObject(items) && items.type === "string" ? text : { anyOf: [text, items] },
+  };
 }
 
 function asOfSchema(declared: Schema | undefined, asOf: AsOfSpec): Schema {
-  if (declared === undefined)
-    return { type: ["string", "number"], description: "When the data was current. Left out where unknown." };
+  if (declared === undefined) return AS_OF;
   if (asOf.file === undefined || !isObject(declared)) return declared;
   const { description, ...limits } = declared;
   if (limits.type === "string" && Object.keys(limits).length === 1) return declared;

@@ -1,4 +1,4 @@
-import { isObject, mapValues, own } from "../json.js";
+import { isObject, type JsonObject, own } from "../json.js";
 
 /** JSON Schema 2020-12. In a spec, the only `$ref`s left are recursive ones, to `#/$defs/NAME`. */
 export type Schema = ObjectSchema | boolean;
@@ -40,23 +40,33 @@ export const SCHEMA_KEYWORDS = new Set([
 export const SCHEMA_LIST_KEYWORDS = new Set(["allOf", "anyOf", "oneOf", "prefixItems"]);
 export const SCHEMA_MAP_KEYWORDS = new Set(["properties", "patternProperties", "dependentSchemas", "$defs"]);
 
-/** A copy with `change` applied to each direct subschema. Data under `default` or `enum` is no schema. */
+/**
+ * The schema with `change` applied to each direct subschema; data under `default` or `enum` is no schema.
+ * What stays the same is not copied, since every schema passes here before the first `tools/list`.
+ */
 export function mapSubschemas(
   schema: ObjectSchema,
   change: (subschema: ObjectSchema, path: (string | number)[]) => Schema,
 ): ObjectSchema {
-  const mapped = { ...schema };
+  let mapped = schema;
   for (const keyword in schema) {
     const value = schema[keyword];
-    if (typeof value !== "object") continue;
-    const visit = (item: unknown, key: string | number): unknown =>
-      isObject(item) ? change(item, [keyword, key]) : item;
-    if (Array.isArray(value)) {
-      if (SCHEMA_LIST_KEYWORDS.has(keyword)) mapped[keyword] = value.map(visit);
-    } else if (isObject(value)) {
-      if (SCHEMA_KEYWORDS.has(keyword)) mapped[keyword] = change(value, [keyword]);
-      if (SCHEMA_MAP_KEYWORDS.has(keyword)) mapped[keyword] = mapValues(value, visit);
+    let changed = value;
+    if (SCHEMA_KEYWORDS.has(keyword)) changed = isObject(value) ? change(value, [keyword]) : value;
+    else if (SCHEMA_LIST_KEYWORDS.has(keyword) && Array.isArray(value))
+      changed = value.map((item, index) => (isObject(item) ? change(item, [keyword, index]) : item));
+    else if (SCHEMA_MAP_KEYWORDS.has(keyword) && isObject(value)) {
+      let copy: JsonObject | undefined;
+      for (const name in value) {
+        const item = value[name];
+        const replacement = isObject(item) ? change(item, [keyword, name]) : item;
+        if (replacement === item) continue;
+        copy ??= { ...value };
+        copy[name] = replacement;
+      }
+      changed = copy ?? value;
     }
+    if (changed !== value) mapped = { ...mapped, [keyword]: changed };
   }
   return mapped;
 }

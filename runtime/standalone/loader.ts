@@ -1,32 +1,32 @@
+import fs from "node:fs";
 import { createRequire } from "node:module";
-import type { ServerSpec } from "../spec.js";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { Script } from "node:vm";
+import zlib from "node:zlib";
 
-// The start of a built server. Importing a built-in as ESM would load all its lazy parts, so these are required.
-const require = createRequire(import.meta.url);
-const fs: typeof import("node:fs") = require("node:fs");
-const { Script }: typeof import("node:vm") = require("node:vm");
-const { crc32 }: Partial<typeof import("node:zlib")> = require("node:zlib");
+// The start of a built server. It is bundled as CommonJS, which Node loads sooner than an ES module.
 
-const BUNDLE = new URL("runtime.cjs", import.meta.url);
-const CACHE = new URL("runtime.cache", import.meta.url);
+const BUNDLE = join(__dirname, "runtime.cjs");
+const CACHE = join(__dirname, "runtime.cache");
 const CHECKSUM_BYTES = 4;
 
-export function readSpec(): ServerSpec {
-  return JSON.parse(fs.readFileSync(new URL("spec.json", import.meta.url), "utf8"));
-}
+export const runtime = loadRuntime();
 
 /** Loads the bundled runtime through V8's code cache. A cache that is missing, stale or damaged only costs time. */
-export function loadRuntime(): object {
+function loadRuntime(): object {
   const source = fs.readFileSync(BUNDLE);
   // V8 checks neither the source's content nor the cache's own bytes, and crashes on damage.
-  const checksum = crc32 && ((code: Buffer): number => crc32(code, crc32(source)));
+  const { crc32 }: Partial<typeof zlib> = zlib;
+  const sourceSum = crc32?.(source);
+  const checksum = crc32 && ((code: Buffer): number => crc32(code, sourceSum));
   const cachedData = checksum && readCache(checksum);
   // The bundle is one function expression.
-  const script = new Script(source.toString(), { filename: BUNDLE.href, cachedData });
+  const script = new Script(source.toString(), { filename: BUNDLE, cachedData });
   if (checksum && (!cachedData || script.cachedDataRejected))
     process.once("exit", () => writeCache(script.createCachedData(), checksum));
   const module = { exports: {} };
-  script.runInThisContext()(module, module.exports, require, BUNDLE.href);
+  script.runInThisContext()(module, module.exports, createRequire(BUNDLE), pathToFileURL(BUNDLE).href);
   return module.exports;
 }
 

@@ -1,0 +1,73 @@
+import * as zod from "zod";
+
+// Stands in for zod inside a built server's copy of the MCP SDK. The SDK constructs some 400 schemas
+// as it starts, which takes half of a server's start-up, and a connection uses a handful. Here each is
+// constructed, by zod itself, when it is first used. Whatever is not named below is zod's own.
+
+export * from "zod";
+
+/** The methods that only derive one schema from another. Any other use constructs the schema. */
+const DERIVING = new Set<unknown>([
+  ...["optional", "nullable", "default", "catch", "describe", "extend", "merge", "omit", "pick", "partial"],
+  ...["loose", "strict", "passthrough", "strip", "catchall", "or", "and", "array", "int", "min", "max"],
+  ...["refine", "superRefine", "transform", "url", "startsWith"],
+]);
+
+const constructors = new WeakMap<object, () => object>();
+
+function standIn(construct: () => object): object {
+  let schema: object | undefined;
+  const real = (): object => (schema ??= construct());
+  const proxy = new Proxy(
+    {},
+    {
+      get: (_, key) =>
+        DERIVING.has(key)
+          ? (...args: unknown[]) =>
+              standIn(() => Reflect.get(real(), key).apply(real(), args.map(constructed)))
+          : Reflect.get(real(), key),
+      has: (_, key) => key in real(),
+      getPrototypeOf: () => Object.getPrototypeOf(real()),
+    },
+  );
+  constructors.set(proxy, real);
+  return proxy;
+}
+
+/** An argument with real schemas in place of stand-ins, so that parsing goes through none but the outermost. */
+function constructed(argument: unknown): unknown {
+  if (typeof argument !== "object" || argument === null) return argument;
+  const real = constructors.get(argument);
+  if (real) return real();
+  if (Array.isArray(argument)) return argument.map(constructed);
+  if (Object.getPrototypeOf(argument) !== Object.prototype) return argument;
+  // A getter, by which a shape refers to itself, must not be read yet.
+  const members = Object.getOwnPropertyDescriptors(argument);
+  for (const member of Object.values(members))
+    if ("value" in member) member.value = constructed(member.value);
+  return Object.defineProperties({}, members);
+}
+
+function deferred(make: (...args: never[]) => object): (...args: unknown[]) => object {
+  return (...args) => standIn(() => Reflect.apply(make, undefined, args.map(constructed)));
+}
+
+export const object = deferred(zod.object);
+export const looseObject = deferred(zod.looseObject);
+export const strictObject = deferred(zod.strictObject);
+export const record = deferred(zod.record);
+export const array = deferred(zod.array);
+export const union = deferred(zod.union);
+export const discriminatedUnion = deferred(zod.discriminatedUnion);
+export const intersection = deferred(zod.intersection);
+export const preprocess = deferred(zod.preprocess);
+export const optional = deferred(zod.optional);
+export const url = deferred(zod.url);
+export const literal = deferred(zod.literal);
+export const string = deferred(zod.string);
+export const number = deferred(zod.number);
+export const boolean = deferred(zod.boolean);
+export const unknown = deferred(zod.unknown);
+const enumeration = deferred(zod.enum);
+
+export { enumeration as enum };
