@@ -52,7 +52,7 @@ function compareNames(file: FoundFile, header: Line, items: string[][]): Finding
   };
 }
 
-export async function checkColumns(file: FoundFile, data: DataDescription): Promise<Findings> {
+export function checkColumns(file: FoundFile, data: DataDescription): Findings {
   const options = dataOptions(data);
   if (options.some((option) => option.startsWith("("))) {
     return {
@@ -60,7 +60,7 @@ export async function checkColumns(file: FoundFile, data: DataDescription): Prom
       warnings: [`$DATA gives a Fortran format, so the columns of ${file.name} were not checked.`],
     };
   }
-  const bytes = await readBytes(file, 0, SAMPLE_BYTES);
+  const bytes = readBytes(file, 0, SAMPLE_BYTES);
   const sample = splitLines(decode(bytes), file.name).slice(0, file.size > SAMPLE_BYTES ? -1 : undefined);
   const lines = sample.filter(({ text }) => /[^\s,]/.test(text));
   const refusal = (reason: string): Findings => ({ errors: [`${file.name} ${reason}`], warnings: [] });

@@ -26,9 +26,9 @@ function filesOpenedInCode({ problems }: Model): string[] {
     });
 }
 
-export async function checkModel(root: string, controlStream: string): Promise<ModelCheck> {
-  const model = await loadModel(root, controlStream);
-  const { found, errors, warnings } = await resolveInputs(root, model);
+export function checkModel(root: string, controlStream: string): ModelCheck {
+  const model = loadModel(root, controlStream);
+  const { found, errors, warnings } = resolveInputs(root, model);
 
   for (const index of model.problems.keys()) {
     const data = describeData(model.problems, index);
@@ -37,7 +37,7 @@ export async function checkModel(root: string, controlStream: string): Promise<M
     if (index === 0 && data.items.length === 0) errors.push("The first problem has no $INPUT record.");
     const file = found.find(({ token }) => token === data.record?.tokens[0])?.file;
     if (!file || data.items.length === 0) continue;
-    const findings = await checkColumns(file, data);
+    const findings = checkColumns(file, data);
     errors.push(...findings.errors);
     warnings.push(...findings.warnings);
   }

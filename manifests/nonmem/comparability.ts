@@ -21,15 +21,15 @@ export function printedCount(run: Run, label: string): number | null {
   return count ? Number(count) : null;
 }
 
-async function findData(run: Run): Promise<FoundFile | null> {
-  const named = async (problems: Problem[]): Promise<FoundFile | null> => {
+function findData(run: Run): FoundFile | null {
+  const named = (problems: Problem[]): FoundFile | null => {
     const name = describeData(problems, mainProblem(run)).record?.tokens[0]?.text;
     return name ? siblingOf(run, name) : null;
   };
-  const file = await named(run.problems);
+  const file = named(run.problems);
   if (file) return file;
   // PsN runs a copy of the model in a subfolder, so the echoed path starts there.
-  const model = await findModelFile(run);
+  const model = findModelFile(run);
   return model && !model.changed.some((record) => record.startsWith("$DATA")) ? named(model.problems) : null;
 }
 
@@ -37,7 +37,7 @@ async function findData(run: Run): Promise<FoundFile | null> {
 export async function basisOf(run: Run, hashes: Map<string, string>): Promise<Basis> {
   const index = mainProblem(run);
   const data = describeData(run.problems, index);
-  const file = await findData(run);
+  const file = findData(run);
   const changed = file && modifiedAfter(run, file);
   if (file && !hashes.has(file.path)) hashes.set(file.path, await sha256(file));
   const filters = dataOptions(data).filter((option) =>

@@ -1,12 +1,13 @@
 /**
  * The only way in which these modules open a file. They run outside the sandbox and follow names that
  * users and runs wrote, so a file must be regular and lie inside a given folder once links are resolved.
+ * The reads are synchronous: a run takes many small ones, each quicker than a trip to another thread.
  */
 import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
-import { constants, readSync } from "node:fs";
-import { type FileHandle, open, realpath, stat } from "node:fs/promises";
+import { closeSync, constants, fstatSync, openSync, readSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, relative, resolve, sep } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { ToolError } from "toolcast/runtime";
 
 export interface FoundFile {
@@ -21,62 +22,88 @@ export interface FoundFile {
 
 export type Refusal = "does not exist" | "lies outside the allowed folder" | "is not a regular file";
 
+const CHUNK_BYTES = 256 << 10;
 const MAX_LINE_BYTES = 1 << 20;
 
 export const leavesFolder = (path: string): boolean => isAbsolute(path) || path.split(sep)[0] === "..";
 
+export function realOrNull(path: string): string | null {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return null;
+  }
+}
+
 /** `path` is absolute or relative to `folder`. */
-export async function locate(folder: string, path: string): Promise<FoundFile | Refusal> {
-  const realFolder = await realpath(folder);
+export function locate(folder: string, path: string): FoundFile | Refusal {
+  const realFolder = realpathSync.native(folder);
   // Not `resolve`, which would undo `link/..` without following the link.
-  const real = await realpath(isAbsolute(path) ? path : folder + sep + path).catch(() => null);
+  const real = realOrNull(isAbsolute(path) ? path : folder + sep + path);
   if (real === null) {
     const inside = [folder, realFolder].some((base) => !leavesFolder(relative(base, resolve(base, path))));
     return inside ? "does not exist" : "lies outside the allowed folder";
   }
   const name = relative(realFolder, real);
   if (leavesFolder(name)) return "lies outside the allowed folder";
-  const stats = await stat(real);
+  const stats = statSync(real);
   if (!stats.isFile()) return "is not a regular file";
   return { path: real, name, size: stats.size, modified: stats.mtime, inode: stats.ino };
 }
 
-export async function findFile(folder: string, path: string): Promise<FoundFile | null> {
-  const file = await locate(folder, path);
+export function findFile(folder: string, path: string): FoundFile | null {
+  const file = locate(folder, path);
   return typeof file === "string" ? null : file;
 }
 
-async function openFound(file: FoundFile): Promise<FileHandle> {
-  const flags = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
-  const handle = await open(file.path, flags).catch((error: NodeJS.ErrnoException) => {
-    throw new ToolError(`${file.name} cannot be opened (${error.code}). Check its permissions.`);
-  });
-  const stats = await handle.stat();
-  if (stats.isFile() && stats.ino === file.inode) return handle;
-  await handle.close();
+function openFound(file: FoundFile): number {
+  let descriptor: number;
+  try {
+    descriptor = openSync(file.path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+  } catch (error) {
+    const code = error instanceof Error && "code" in error ? error.code : error;
+    throw new ToolError(`${file.name} cannot be opened (${code}). Check its permissions.`);
+  }
+  const stats = fstatSync(descriptor);
+  if (stats.isFile() && stats.ino === file.inode) return descriptor;
+  closeSync(descriptor);
   throw new ToolError(`${file.name} was replaced while it was being read. Try again.`);
+}
+
+function readAt(descriptor: number, { size }: FoundFile, start: number, length: number): Buffer {
+  const buffer = Buffer.alloc(Math.max(0, Math.min(length, size - start)));
+  return buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, start));
 }
 
 export type ReadAt = (start: number, length: number) => Buffer;
 
-/** Opens the file once for many small reads, each of which is quicker than a trip to another thread. */
-export async function withReads<T>(file: FoundFile, work: (read: ReadAt) => T): Promise<T> {
-  const handle = await openFound(file);
+/** Opens the file once for many small reads. */
+export function withReads<T>(file: FoundFile, work: (read: ReadAt) => T): T {
+  const descriptor = openFound(file);
   try {
-    return work((start, length) => {
-      const buffer = Buffer.alloc(Math.max(0, Math.min(length, file.size - start)));
-      return buffer.subarray(0, readSync(handle.fd, buffer, 0, buffer.length, start));
-    });
+    return work((start, length) => readAt(descriptor, file, start, length));
   } finally {
-    await handle.close();
+    closeSync(descriptor);
   }
 }
 
-export const readBytes = (file: FoundFile, start: number, length: number): Promise<Buffer> =>
+export const readBytes = (file: FoundFile, start: number, length: number): Buffer =>
   withReads(file, (read) => read(start, length));
 
+/** The file as far as it went when it was found. Other calls get their turn between the pieces. */
 export async function* byteChunks(file: FoundFile): AsyncGenerator<Buffer> {
-  yield* (await openFound(file)).createReadStream();
+  const descriptor = openFound(file);
+  try {
+    for (let start = 0; start < file.size; ) {
+      const chunk = readAt(descriptor, file, start, CHUNK_BYTES);
+      if (chunk.length === 0) throw new ToolError(`${file.name} shrank while it was being read. Try again.`);
+      start += chunk.length;
+      yield chunk;
+      await nextTurn();
+    }
+  } finally {
+    closeSync(descriptor);
+  }
 }
 
 /** Latin-1 text in pieces of whole lines. A last line without its end may be half written, and is left out. */

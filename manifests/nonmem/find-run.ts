@@ -1,9 +1,8 @@
 /** From a `run_id` to the run that it means. */
-import { realpath } from "node:fs/promises";
 import { basename, dirname, relative, resolve } from "node:path";
 import { glob } from "tinyglobby";
 import { type HandlerContext, type Job, ToolError } from "toolcast/runtime";
-import { type FoundFile, findFile, locate } from "./files.js";
+import { type FoundFile, findFile, locate, realOrNull } from "./files.js";
 import { isListing, LISTING_NAME } from "./output/listing.js";
 import type { RunLocation } from "./run.js";
 import { locationOf, stagedOf, submittedRun, submittedRuns } from "./submitted.js";
@@ -32,12 +31,12 @@ export async function runOfListing(context: Context, file: FoundFile): Promise<F
   return { run_id: file.name, location: { folder: context.roots.project, listing: file.name } };
 }
 
-export async function projectOf({ roots }: Context): Promise<string> {
-  return realpath(roots.project).catch(() => {
-    throw new ToolError(
-      `The project folder ${roots.project} does not exist. Set NONMEM_PROJECT, or pass --root project=DIR.`,
-    );
-  });
+export function projectOf({ roots }: Context): string {
+  const project = realOrNull(roots.project);
+  if (project !== null) return project;
+  throw new ToolError(
+    `The project folder ${roots.project} does not exist. Set NONMEM_PROJECT, or pass --root project=DIR.`,
+  );
 }
 
 /** The paths, from `project`, of the files under `folder` that are named like a listing. */
@@ -54,7 +53,7 @@ export async function listingPaths(project: string, folder: string): Promise<str
 
 /** The runs of a model file, a stem or a run's folder. A bare name is also looked for in subfolders. */
 async function runsNamedLike(context: Context, project: string, name: string): Promise<string[]> {
-  const isFile = (await findFile(project, name)) !== null;
+  const isFile = findFile(project, name) !== null;
   const stem = isFile || /\.(mod|ctl|con|nmctl)$/i.test(name) ? withoutExtension(name) : name;
   const isExact = (other: string): boolean => [stem, `${stem}/${basename(stem)}`].includes(other);
   const isMatch = (other: string): boolean => isExact(other) || (!isFile && basename(other) === stem);
@@ -65,8 +64,8 @@ async function runsNamedLike(context: Context, project: string, name: string): P
     if (isMatch(withoutExtension(model)) && (!isFile || model === name)) matches.set(job.id, model);
   }
   for (const path of await listingPaths(project, project)) {
-    const file = isMatch(withoutExtension(path)) && (await findFile(project, path));
-    if (file && (await isListing(file)) && !(await runOfListing(context, file)).job) matches.set(path, path);
+    const file = isMatch(withoutExtension(path)) && findFile(project, path);
+    if (file && isListing(file) && !(await runOfListing(context, file)).job) matches.set(path, path);
   }
   const exact = [...matches].filter(([, path]) => isExact(withoutExtension(path)));
   return (exact.length > 0 ? exact : [...matches]).map(([id]) => id);
@@ -75,8 +74,8 @@ async function runsNamedLike(context: Context, project: string, name: string): P
 export async function findRun(context: Context, id: string, wait?: number): Promise<FoundRun> {
   const job = await submittedRun(context.jobs, id, wait);
   if (job) return runOfJob(context, job);
-  const project = await projectOf(context);
-  const file = await locate(project, id);
+  const project = projectOf(context);
+  const file = locate(project, id);
   if (file === "lies outside the allowed folder")
     throw new ToolError(`${id} lies outside the project folder.`);
   if (LISTING_NAME.test(id)) {

@@ -41,7 +41,7 @@ export async function findGofTables(location: RunLocation): Promise<GofTables> {
   const files: FoundFile[] = [];
   const warnings = [...run.warnings];
   for (const name of new Set(names)) {
-    const file = await siblingOf(run, name);
+    const file = siblingOf(run, name);
     if (file) files.push(file);
     else warnings.push(`The table ${name} is not in the run's folder.`);
     if (file && file.modified.getTime() > (run.written?.getTime() ?? 0) + COPY_DELAY_MS) {

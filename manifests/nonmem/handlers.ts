@@ -111,9 +111,9 @@ export const plotGof: types.PlotGofHandler = async (input, context) => {
 
 export const readListing: ResourceHandler<types.RootName> = async ({ run_id = "" }, context) => {
   const { location } = await findRun(context, run_id);
-  const file = await findFile(location.folder, location.listing);
+  const file = findFile(location.folder, location.listing);
   // Another file with such a name may hold data, which this server does not hand out.
-  if (!file || !(await isListing(file))) throw new ToolError(`${run_id} has no NONMEM listing.`);
+  if (!file || !isListing(file)) throw new ToolError(`${run_id} has no NONMEM listing.`);
   if (file.size > MOST_LISTING_BYTES) throw new ToolError(`${file.name} is too large to serve: over 16 MiB.`);
-  return decode(await readBytes(file, 0, file.size)).replaceAll("\0", "");
+  return decode(readBytes(file, 0, file.size)).replaceAll("\0", "");
 };

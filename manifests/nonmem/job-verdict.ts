@@ -9,23 +9,23 @@ import type { RunJob } from "./run.js";
 const LOOKS_HIDDEN = /No such file|not found|cannot open shared|Permission denied|ERROR reading licen/i;
 
 /** Where the listing holds no output of NONMEM and no reason, the other files in the folder may. */
-async function explainedByFolder(verdict: Verdict, listing: Listing, folder: string): Promise<Verdict> {
+function explainedByFolder(verdict: Verdict, listing: Listing, folder: string): Verdict {
   const { steps, outcome, warnings } = verdict;
   const unexplained = outcome === "incomplete" || warnings[0]?.startsWith("NONMEM did not start");
   if (listing.version !== null || !unexplained) return verdict;
   // nmfe adds NONMEM's output to the listing only at the end, so a killed run leaves it in OUTPUT.
-  if (!(await findFile(folder, "OUTPUT"))?.size)
-    return { steps, outcome: "failed", warnings: [await launchFailure(folder)] };
+  if (!findFile(folder, "OUTPUT")?.size)
+    return { steps, outcome: "failed", warnings: [launchFailure(folder)] };
   const warning = "NONMEM crashed or was killed. See OUTPUT in the run's folder.";
   return { steps, outcome: "incomplete", warnings: [warning] };
 }
 
-export async function withJobKnowledge(
+export function withJobKnowledge(
   byListing: Verdict,
   listing: Listing,
   folder: string,
   { state, reason, logTail: printed }: RunJob,
-): Promise<Verdict> {
+): Verdict {
   const unfinished = (warning: string): Verdict => ({
     ...byListing,
     outcome: "incomplete",
@@ -38,7 +38,7 @@ export async function withJobKnowledge(
   if (state === "timed_out" || state === "lost")
     return unfinished(`The run did not finish. ${reason ?? ""}`.trim());
 
-  const { steps, outcome, warnings } = await explainedByFolder(byListing, listing, folder);
+  const { steps, outcome, warnings } = explainedByFolder(byListing, listing, folder);
   if (state === "succeeded" && hasResults(outcome)) return { steps, outcome, warnings };
   const reasons = [
     hasResults(outcome) &&

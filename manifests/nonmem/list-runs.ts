@@ -1,5 +1,4 @@
 import { join, relative } from "node:path";
-import pLimit from "p-limit";
 import { type HandlerContext, type Job, ToolError } from "toolcast/runtime";
 import type { ListRunsHandlerInput, ListRunsHandlerOutput } from "../../generated/nonmem/types.js";
 import { titleOf } from "./control/records.js";
@@ -13,7 +12,6 @@ import { stagedOf, submittedRun, submittedRuns } from "./submitted.js";
 type Context = HandlerContext<"project">;
 type RunSummary = ListRunsHandlerOutput["runs"][number];
 
-const READ_AT_ONCE = 8;
 const collator = new Intl.Collator("en", { numeric: true });
 
 /** run2 comes before run10. Ties such as run02 and run2 need an order too, or a page could skip one. */
@@ -21,7 +19,7 @@ const byPath = (a: string, b: string): number => collator.compare(a, b) || Numbe
 
 async function summarize({ run_id, location, job }: FoundRun): Promise<RunSummary> {
   const run = await openRun(location);
-  const { state, outcome, ofv, objective_kind, method, warnings, as_of } = await statusOf(run);
+  const { state, outcome, ofv, objective_kind, method, warnings, as_of } = statusOf(run);
   return {
     run_id,
     control_stream: job ? stagedOf(job).model : null,
@@ -37,12 +35,18 @@ async function summarize({ run_id, location, job }: FoundRun): Promise<RunSummar
 }
 
 /** One run that cannot be read does not hide the others. */
-async function unlessUnreadable<T>({ warn }: Context, id: string, reading: Promise<T>): Promise<T | null> {
-  return reading.catch((error: unknown) => {
+async function unlessUnreadable<T>(
+  { warn }: Context,
+  id: string,
+  read: () => T | Promise<T>,
+): Promise<T | null> {
+  try {
+    return await read();
+  } catch (error) {
     if (!(error instanceof ToolError)) throw error;
     warn(`${id} is left out: ${error.message}`);
     return null;
-  });
+  }
 }
 
 /** A cursor is the id of the last run on the page before. */
@@ -66,8 +70,8 @@ async function* runsAfter(
   }
   const paths = await listingPaths(project, folder);
   for (const path of paths.filter((path) => !lastPath || byPath(path, lastPath) > 0).sort(byPath)) {
-    const file = await findFile(project, path);
-    if (!file || !(await unlessUnreadable(context, path, isListing(file)))) continue;
+    const file = findFile(project, path);
+    if (!file || !(await unlessUnreadable(context, path, () => isListing(file)))) continue;
     const run = await runOfListing(context, file);
     if (!(run.job && isFromFolder(run.job))) yield { ...run, run_id: path };
   }
@@ -78,21 +82,17 @@ export async function listRuns(
   { folder, limit, cursor }: ListRunsHandlerInput,
   context: Context,
 ): Promise<ListRunsHandlerOutput> {
-  const project = await projectOf(context);
-  const place = await locate(project, folder ?? ".");
+  const project = projectOf(context);
+  const place = locate(project, folder ?? ".");
   if (place !== "is not a regular file")
     throw new ToolError(`The folder ${folder} ${typeof place === "string" ? place : "is a file"}.`);
-  const found: FoundRun[] = [];
-  // One run more than the page holds shows that there is another page.
-  for await (const run of runsAfter(context, project, folder ?? project, cursor))
-    if (found.push(run) > limit) break;
-  const page = found.slice(0, limit);
-  const summaries = await pLimit(READ_AT_ONCE).map(page, (run) => {
+  const runs: RunSummary[] = [];
+  for await (const run of runsAfter(context, project, folder ?? project, cursor)) {
     context.signal.throwIfAborted();
-    return unlessUnreadable(context, run.run_id, summarize(run));
-  });
-  return {
-    runs: summaries.filter((summary) => summary !== null),
-    next_cursor: found.length > limit ? (page.at(-1)?.run_id ?? null) : null,
-  };
+    // One run more than the page holds shows that there is another page.
+    if (runs.length === limit) return { runs, next_cursor: runs.at(-1)?.run_id ?? null };
+    const summary = await unlessUnreadable(context, run.run_id, () => summarize(run));
+    if (summary) runs.push(summary);
+  }
+  return { runs, next_cursor: null };
 }

@@ -31,18 +31,14 @@ function contentByRecord(problems: Problem[]): Map<string, string> {
   return content;
 }
 
-export async function findModelFile(run: Run): Promise<ModelFile | null> {
+export function findModelFile(run: Run): ModelFile | null {
   if (run.problems.length === 0 || (!run.listing.preamble && !run.listing.version)) return null;
   const echoed = contentByRecord(run.problems);
   const candidates: ModelFile[] = [];
   for (const extension of ["mod", "ctl", "con", "nmctl", "MOD", "CTL"]) {
-    const file = await siblingOf(run, `${run.stem}.${extension}`);
+    const file = siblingOf(run, `${run.stem}.${extension}`);
     if (!file) continue;
-    const { problems } = await expandIncludes(
-      run.location.folder,
-      run.directory,
-      (await readControlFile(file)).lines,
-    );
+    const { problems } = expandIncludes(run.location.folder, run.directory, readControlFile(file).lines);
     const current = contentByRecord(problems);
     const changed = [...new Set([...echoed.keys(), ...current.keys()])].filter(
       (key) => echoed.get(key) !== current.get(key),
@@ -59,8 +55,8 @@ const commentsOf = (problems: Problem[]): string =>
     .sort()
     .join("\n");
 
-async function mainFileChanges(run: Run): Promise<string[]> {
-  const model = await findModelFile(run);
+function mainFileChanges(run: Run): string[] {
+  const model = findModelFile(run);
   if (model?.changed.length) {
     return [
       `The model file ${model.name} has changed since the run: it differs from the listing's control stream in ${model.changed.join(", ")}. The results and labels are those of the model that ran.`,
@@ -81,5 +77,5 @@ export async function modelChanges(run: Run): Promise<string[]> {
       ? `The included file ${content.file.name} was modified after the run. Labels from it may not be the run's.`
       : [],
   );
-  return [...(await mainFileChanges(run)), ...included];
+  return [...mainFileChanges(run), ...included];
 }

@@ -54,7 +54,7 @@ const NO_LISTING: Listing = {
 export async function openRun(location: RunLocation): Promise<Run> {
   const { folder, job } = location;
   if (!existsSync(folder)) throw new ToolError(`The run's folder ${folder} has been removed.`);
-  const found = await locate(folder, location.listing);
+  const found = locate(folder, location.listing);
   if (typeof found === "string" && !(job && found === "does not exist")) {
     throw new ToolError(`The listing ${location.listing} ${found}.`);
   }
@@ -62,9 +62,9 @@ export async function openRun(location: RunLocation): Promise<Run> {
   const path = file?.path ?? resolve(folder, location.listing);
   const [directory, stem] = [dirname(path), parse(path).name];
   const listing = file ? await readListing(file) : NO_LISTING;
-  const stream = await expandIncludes(folder, directory, listing.echo);
+  const stream = expandIncludes(folder, directory, listing.echo);
   const byListing = judgeRun(listing, stream.problems);
-  const verdict = job ? await withJobKnowledge(byListing, listing, folder, job) : byListing;
+  const verdict = job ? withJobKnowledge(byListing, listing, folder, job) : byListing;
   if (!job && verdict.outcome === "incomplete" && stream.problems.length === 0 && listing.version === null) {
     verdict.warnings.unshift(`${location.listing} holds neither a control stream nor NONMEM's output.`);
   }
@@ -78,7 +78,7 @@ export async function openRun(location: RunLocation): Promise<Run> {
   ];
   const rawFiles: FoundFile[] = [];
   for (const name of new Set([`${stem}.ext`, `${stem}.EXT`, ...named.reverse()])) {
-    const raw = await findFile(folder, pathFrom(directory, name));
+    const raw = findFile(folder, pathFrom(directory, name));
     if (raw) rawFiles.push(raw);
   }
   const growing = listing.closed ? [] : rawFiles;
@@ -97,7 +97,7 @@ export function stateOf({ location: { job }, outcome, listing, written }: Run): 
   return Date.now() - (written?.getTime() ?? 0) < SILENCE_MS ? "running" : "lost";
 }
 
-export const siblingOf = (run: Run, name: string): Promise<FoundFile | null> =>
+export const siblingOf = (run: Run, name: string): FoundFile | null =>
   findFile(run.location.folder, pathFrom(run.directory, name));
 
 /** The index of the problem that the results are about: that of the last estimation, or else the last. */

@@ -101,12 +101,12 @@ async function writeHashed(path: string, chunks: AsyncIterable<Buffer> | Buffer[
 }
 
 /** NONMEM looks for these beside a model specification file, under that file's name. */
-async function msfCompanions(root: string, msf: FoundFile, name: string): Promise<[string, FoundFile][]> {
+function msfCompanions(root: string, msf: FoundFile, name: string): [string, FoundFile][] {
   const companions: [string, FoundFile][] = [];
   for (const suffix of ["_ETAS", "_RMAT", "_SMAT"]) {
     const suffixed = (path: string): string =>
       join(parse(path).dir, parse(path).name + suffix + parse(path).ext);
-    const file = await findFile(root, suffixed(msf.path));
+    const file = findFile(root, suffixed(msf.path));
     if (file) companions.push([suffixed(name), file]);
   }
   return companions;
@@ -117,8 +117,8 @@ async function msfCompanions(root: string, msf: FoundFile, name: string): Promis
  * Nothing is written unless every input is a regular file under `root`.
  */
 export async function stageRun(root: string, controlStream: string, runFolder: string): Promise<StagedRun> {
-  const model = await loadModel(root, controlStream);
-  const { found, errors, warnings } = await resolveInputs(root, model);
+  const model = loadModel(root, controlStream);
+  const { found, errors, warnings } = resolveInputs(root, model);
   if (errors.length > 0) throw new ToolError(`${model.main.file.name} cannot run:\n${errors.join("\n")}`);
 
   const claimed = new Set<string>();
@@ -137,7 +137,7 @@ export async function stageRun(root: string, controlStream: string, runFolder: s
     names.set(file.path, name);
     copies.set(name, file);
     renames.push({ token, name });
-    for (const [extra, companion] of record === "$MSFI" ? await msfCompanions(root, file, name) : []) {
+    for (const [extra, companion] of record === "$MSFI" ? msfCompanions(root, file, name) : []) {
       claimed.add(extra.toLowerCase());
       copies.set(extra, companion);
     }
@@ -161,7 +161,7 @@ export async function stageRun(root: string, controlStream: string, runFolder: s
 export async function changedInputs(root: string, inputs: StagedFile[]): Promise<string[]> {
   const warnings: string[] = [];
   for (const input of inputs) {
-    const file = await findFile(root, input.source);
+    const file = findFile(root, input.source);
     if (file && (await sha256(file)) === input.sha256) continue;
     const change = file ? "has changed" : "has been removed";
     warnings.push(

@@ -21,25 +21,25 @@ export interface RunStatus {
   as_of?: string;
 }
 
-async function finalObjective(run: Run): Promise<{ ofv: number | null; tail?: ExtTail }> {
+function finalObjective(run: Run): { ofv: number | null; tail?: ExtTail } {
   const last = run.steps.at(-1);
   if (!last) return { ofv: null };
   for (const file of run.rawFiles) {
-    const tail = await readExtTail(file);
+    const tail = readExtTail(file);
     if (belongsTo(last, tail.final)) return { ofv: tail.final?.objective ?? null, tail };
   }
   return { ofv: last.ofv };
 }
 
-async function latestObjective(run: Run): Promise<{ ofv: number | null; tail?: ExtTail }> {
+function latestObjective(run: Run): { ofv: number | null; tail?: ExtTail } {
   const [newest] = run.rawFiles.toSorted((a, b) => b.modified.getTime() - a.modified.getTime());
-  const tail = newest && (await readExtTail(newest));
+  const tail = newest && readExtTail(newest);
   return { ofv: tail?.latest?.objective ?? null, tail };
 }
 
-export async function statusOf(run: Run): Promise<RunStatus> {
+export function statusOf(run: Run): RunStatus {
   const state = stateOf(run);
-  const { ofv, tail } = await (state === "succeeded" ? finalObjective(run) : latestObjective(run));
+  const { ofv, tail } = state === "succeeded" ? finalObjective(run) : latestObjective(run);
   const planned = run.problems.reduce((sum, problem) => sum + plannedSteps(problem), 0);
   // The raw output file is ahead of the listing until the run is over.
   const title = run.listing.closed ? null : tail?.title;

@@ -13,10 +13,10 @@ export interface ResolvedInputs {
 export const isReservedInclude = (name: string): boolean => /^nonmem_reserved\w*$/i.test(name);
 
 /** Looks for every file that the model reads. */
-export async function resolveInputs(root: string, model: Model): Promise<ResolvedInputs> {
+export function resolveInputs(root: string, model: Model): ResolvedInputs {
   const result: ResolvedInputs = { found: [], errors: [], warnings: [] };
   for (const reference of fileReferences(model).filter(({ role }) => role === "input")) {
-    const file = await locate(root, pathFrom(model.directory, reference.path));
+    const file = locate(root, pathFrom(model.directory, reference.path));
     const subject = `${placeOf(reference.token)}: the ${reference.record} file ${reference.token.text}`;
     if (typeof file !== "string") {
       result.found.push({ ...reference, file });

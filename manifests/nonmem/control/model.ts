@@ -33,10 +33,10 @@ export function pathFrom(directory: string, name: string): string {
   return isAbsolute(path) ? path : directory + sep + path;
 }
 
-export async function readControlFile(file: FoundFile): Promise<ControlFile> {
+export function readControlFile(file: FoundFile): ControlFile {
   if (file.size > MAX_BYTES)
     throw new ToolError(`${file.name} is over 4 MiB: too large for a control stream.`);
-  const bytes = await readBytes(file, 0, file.size);
+  const bytes = readBytes(file, 0, file.size);
   const sha256 = createHash("sha256").update(bytes).digest("hex");
   return { file, lines: splitLines(decode(bytes), file.name), encoding: encodingOf(bytes), sha256 };
 }
@@ -48,11 +48,7 @@ export function includeOn(line: Line): { token: Token; copies: number } | null {
   return token ? { token, copies: Number(copies?.text) || 1 } : null;
 }
 
-export async function expandIncludes(
-  folder: string,
-  directory: string,
-  lines: Line[],
-): Promise<ExpandedStream> {
+export function expandIncludes(folder: string, directory: string, lines: Line[]): ExpandedStream {
   const includes: ExpandedStream["includes"] = [];
   const expanded: Line[] = [];
   for (const line of lines) {
@@ -61,8 +57,8 @@ export async function expandIncludes(
       expanded.push(line);
       continue;
     }
-    const file = await findFile(folder, pathFrom(directory, include.token.text));
-    const content = file && (await readControlFile(file));
+    const file = findFile(folder, pathFrom(directory, include.token.text));
+    const content = file && readControlFile(file);
     includes.push({ token: include.token, content });
     if (!content) continue;
     if (expanded.length + include.copies * content.lines.length > MAX_LINES) {
@@ -76,12 +72,12 @@ export async function expandIncludes(
 }
 
 /** Reads the control stream at `path`, which is absolute or relative to `root`. */
-export async function loadModel(root: string, path: string): Promise<Model> {
-  const file = await locate(root, path);
+export function loadModel(root: string, path: string): Model {
+  const file = locate(root, path);
   if (typeof file === "string") throw new ToolError(`The control stream ${path} ${file}.`);
-  const main = await readControlFile(file);
+  const main = readControlFile(file);
   const directory = dirname(file.path);
-  const stream = await expandIncludes(root, directory, main.lines);
+  const stream = expandIncludes(root, directory, main.lines);
   if (stream.problems.length === 0 && stream.includes.every(({ content }) => content)) {
     throw new ToolError(
       `${file.name} has no $PROBLEM record. Name a control stream, saved as UTF-8 or Latin-1.`,

@@ -54,7 +54,7 @@ function titleBefore(read: ReadAt, end: number, width: number): Title | null {
   return lines.length === 2 ? title : null;
 }
 
-export const readExtTail = (file: FoundFile): Promise<ExtTail> =>
+export const readExtTail = (file: FoundFile): ExtTail =>
   withReads(file, (read) => {
     const { title, lines, end } = windowBefore(read, file.size, WINDOW_BYTES);
     const rows = lines.flatMap((line) => parseRow(line) ?? []);

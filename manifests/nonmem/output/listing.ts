@@ -43,8 +43,8 @@ const ESTIMATING = /MONITORING OF SEARCH|#TERM:|VALUE OF (OBJECTIVE|LIKELIHOOD) 
 const MONITORING = /^ iteration .*\r*\n|\0+/gm;
 
 /** Tells a listing from a scheduler's log or any other file with the same extension. */
-export async function isListing(file: FoundFile): Promise<boolean> {
-  const head = decode(await readBytes(file, 0, 64 << 10));
+export function isListing(file: FoundFile): boolean {
+  const head = decode(readBytes(file, 0, 64 << 10));
   return PROBLEM_RECORD.test(head) || BANNER.test(head) || /^NM-TRAN MESSAGES/m.test(head);
 }
 
@@ -91,7 +91,7 @@ export async function readListing(file: FoundFile): Promise<Listing> {
   const banner = BANNER.exec(output);
   const sections = splitSections(banner ? output.slice(banner.index) : "");
   // Before 7.2, the only end mark is the time that nmfe adds, which may lack a line end.
-  const tail = (await readBytes(file, Math.max(0, file.size - 200), 200)).toString("latin1");
+  const tail = readBytes(file, Math.max(0, file.size - 200), 200).toString("latin1");
   const endsWithTime = banner !== null && /\d:\d\d/.test(tail.trimEnd().split("\n").slice(-2).join());
   return {
     echo: splitLines(echo, file.name),
