@@ -19,7 +19,7 @@ export async function doctor(reference: string, flags: ServerFlags): Promise<voi
   }
   let faults = 0;
   try {
-    for (const check of CHECKS) faults += show(await check(host));
+    for (const check of CHECKS) faults += show(await check(host, definition.manifest));
   } finally {
     await closeHost(host);
   }

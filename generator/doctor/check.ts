@@ -1,4 +1,5 @@
 import type { Host } from "../../runtime/host.js";
+import type { Manifest } from "../manifest/load.js";
 
 /** One thing that was looked at. */
 export interface Verdict {
@@ -9,4 +10,4 @@ export interface Verdict {
 }
 
 /** Looks at this machine on behalf of the tools in `host.tools`. It runs none of them. */
-export type Check = (host: Host) => Verdict[] | Promise<Verdict[]>;
+export type Check = (host: Host, manifest: Manifest) => Verdict[] | Promise<Verdict[]>;

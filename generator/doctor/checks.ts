@@ -1,9 +1,17 @@
 import type { Check } from "./check.js";
 import { checkJobs } from "./jobs.js";
 import { checkPrograms } from "./programs.js";
-import { checkR } from "./r.js";
+import { checkR, checkRForHandlers } from "./r.js";
 import { checkReads, checkRoots } from "./roots.js";
 import { checkSandbox } from "./sandbox.js";
 
 /** In the order in which they are shown. */
-export const CHECKS: Check[] = [checkSandbox, checkRoots, checkReads, checkPrograms, checkR, checkJobs];
+export const CHECKS: Check[] = [
+  checkSandbox,
+  checkRoots,
+  checkReads,
+  checkPrograms,
+  checkR,
+  checkRForHandlers,
+  checkJobs,
+];

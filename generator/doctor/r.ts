@@ -1,8 +1,10 @@
 import { inspectR } from "../../runtime/bindings/r/inspect.js";
+import { R_CODE } from "../../runtime/bindings/r/plan.js";
 import { messageOf } from "../../runtime/errors.js";
 import type { Host } from "../../runtime/host.js";
 import { propertyNamesOf } from "../../runtime/schema/schema.js";
 import type { RBinding, ToolSpec } from "../../runtime/spec.js";
+import type { Manifest } from "../manifest/load.js";
 import type { Verdict } from "./check.js";
 
 /** R, the packages, the file, the function, and the inputs against its arguments. */
@@ -12,6 +14,25 @@ export async function checkR(host: Host): Promise<Verdict[]> {
     if (tool.binding.kind === "r")
       verdicts.push({ subject: `R tool ${tool.name}`, ...(await judge(host, tool, tool.binding)) });
   return verdicts;
+}
+
+/** Only a handler knows which R function it calls. An R file under `files` shows that R must at least start. */
+export async function checkRForHandlers(host: Host, { files }: Manifest): Promise<Verdict[]> {
+  const scripts = files.map(({ path }) => path).filter((path) => /\.R$/i.test(path));
+  const tool = [...host.tools.values()].find(({ binding }) => binding.kind === "handler");
+  if (!tool || scripts.length === 0) return [];
+  const subject = `R for ${scripts.join(", ")}`;
+  const probe: RBinding = {
+    kind: "r",
+    file: `${R_CODE}/probe.R`,
+    function: "probe",
+    packages: [],
+    reuse: false,
+  };
+  return inspectR(host, tool, probe, []).then(
+    ({ version }) => [{ subject, ok: true, text: `R ${version}` }],
+    (error) => [{ subject, ok: false, text: messageOf(error) }],
+  );
 }
 
 async function judge(host: Host, tool: ToolSpec, binding: RBinding): Promise<Omit<Verdict, "subject">> {
