@@ -27,9 +27,9 @@ export function variablesIn(settings: unknown): string[] {
 }
 
 /** Whether the start of `text` comes from the environment, and not from the manifest. */
-export function startsWithSetVariable(text: string): boolean {
+export function startsWithSetVariable(text: string, first: Record<string, string> = {}): boolean {
   const name = /^\$\{(\w+)/.exec(text)?.[1];
-  return name !== undefined && Boolean(process.env[name]);
+  return name !== undefined && own(first, name) === undefined && Boolean(process.env[name]);
 }
 
 // Desktop hosts start servers in / or the home folder, which nobody means to open by default.

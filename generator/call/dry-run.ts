@@ -8,6 +8,7 @@ import type { Host } from "../../runtime/host.js";
 import type { JsonObject } from "../../runtime/json.js";
 import { policyOf } from "../../runtime/sandbox/policy.js";
 import type { ToolSpec } from "../../runtime/spec.js";
+import { placeholdersOf } from "../../runtime/template.js";
 import { describeSandbox } from "../doctor/sandbox.js";
 import { formatTable } from "../table.js";
 
@@ -32,14 +33,22 @@ export async function describeDryRun(host: Host, tool: ToolSpec, args: JsonObjec
     const grants = await describeGrants(host, grantedTool(planWorker({ host, tool }, binding)), R_PROGRAM);
     return [`r: ${binding.file}#${binding.function}`, given, grants].join("\n");
   }
-  const command = planCommand({ host, tool, input }, binding, SCRATCH);
+  const command = planCommand({ host, tool, input, staged: stagedStandIns(tool) }, binding, SCRATCH);
   return [
     `argv: ${JSON.stringify([command.program, ...command.args])}`,
+    ...(tool.job?.stage ? ["The job's stage handler gives the <staged> values, and has not been run."] : []),
     `cwd: ${command.cwd}`,
     `stdin: ${command.stdin === undefined ? "closed" : JSON.stringify(command.stdin)}`,
     `env: ${Object.keys(command.env).join(", ") || "none"}`,
     await describeGrants(host, tool, command.program),
   ].join("\n");
+}
+
+function stagedStandIns({ binding, env }: ToolSpec): JsonObject {
+  const names = placeholdersOf(JSON.stringify([binding, env])).flatMap(
+    (name) => /^@staged\.(.+)/.exec(name)?.[1] ?? [],
+  );
+  return Object.fromEntries(names.map((name) => [name, `<staged ${name}>`]));
 }
 
 async function describeGrants(host: Host, tool: ToolSpec, program?: string): Promise<string> {

@@ -4,7 +4,7 @@ import { expandHome, resolveLocation } from "../../locations.js";
 import type { Command } from "../../sandbox/cell.js";
 import type { CommandBinding } from "../../spec.js";
 import { fillTemplate } from "../../template.js";
-import { expandVariables } from "../../variables.js";
+import { expandVariables, startsWithSetVariable } from "../../variables.js";
 import { fillEnv, valuesOf } from "../values.js";
 import { buildArguments, requirePassable } from "./argv.js";
 
@@ -18,7 +18,9 @@ export function programOf({ host, tool }: Pick<Call, "host" | "tool">, binding: 
   const program = expandHome(
     fillTemplate(binding.program, lookUp, (text) => expandVariables(text, env)) ?? "",
   );
-  return /[/\\]/.test(program) ? resolve(resolveLocation(host.baseDir, tool.dir), program) : program;
+  if (!/[/\\]/.test(program)) return program;
+  const isFromShell = startsWithSetVariable(binding.program, env);
+  return resolve(isFromShell ? "." : resolveLocation(host.baseDir, tool.dir), program);
 }
 
 /** What a call will run, given its scratch folder. It touches nothing. */
