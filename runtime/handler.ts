@@ -30,6 +30,8 @@ export interface HandlerContext<Root extends string = string> extends Asker {
   signal: AbortSignal;
   /** The absolute path of each root. */
   roots: Readonly<Record<Root, string>>;
+  /** The input with its paths as the caller wrote them, before links were followed. */
+  given: Readonly<JsonObject>;
   /** The folder of the manifest file that defines the tool. */
   dir: string;
   /** The tool's `env`, filled in. */

@@ -16,6 +16,7 @@ export type {
   RunResult,
 } from "./handler.js";
 export type { ServerDefinition } from "./host.js";
+export { isJobId } from "./jobs/store.js";
 export type {
   CheckHandler,
   Job,

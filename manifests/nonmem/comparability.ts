@@ -1,5 +1,5 @@
 /** What two runs must share for their OFVs to compare: data, filters and method. */
-import { dataOptions, describeData } from "./control/data.js";
+import { columnOf, dataOptions, describeData } from "./control/data.js";
 import { type Problem, recordsNamed } from "./control/records.js";
 import { type FoundFile, sha256 } from "./files.js";
 import { findModelFile } from "./model-changes.js";
@@ -44,9 +44,7 @@ export async function basisOf(run: Run, hashes: Map<string, string>): Promise<Ba
     /^(IGN|ACC|REC|NRE|NUL|MIS|REP|TRA)=|^\(/.test(option),
   );
   const relevant = [...LIKELIHOOD_ITEMS, ...filters.flatMap((filter) => /=\((\w+)/.exec(filter)?.[1] ?? [])];
-  const columns = relevant.map(
-    (label) => `${label}:${data.items.findIndex((item) => item.includes(label)) + 1 || "none"}`,
-  );
+  const columns = relevant.map((label) => `${label}:${columnOf(data, label) + 1 || "none"}`);
   const step = run.steps.at(-1);
   const method = step?.method?.replace(/ \((Evaluation|No Prior)\)|^Objective Function Evaluation by /g, "");
   const constants = step?.text

@@ -1,8 +1,8 @@
 /** The parameters of one step: from the raw output file where that is the run's, else from the listing. */
 import { type Declared, declaredParameters } from "./control/parameters.js";
 import { optionValues, type Problem, recordsNamed } from "./control/records.js";
-import { belongsTo, type ExtTable, ROW, valuesOf } from "./output/ext.js";
-import { printedConditionNumber, printedValues } from "./output/printed.js";
+import { belongsTo, type ExtTable, finestObjective, ROW, valuesOf } from "./output/ext.js";
+import { printedConditionNumber, printedValues, type ValuesByName } from "./output/printed.js";
 import type { Step } from "./output/step.js";
 import type { Run } from "./run.js";
 
@@ -22,10 +22,12 @@ export interface Estimates {
   parameters: Parameter[];
   conditionNumber: number | null;
   /** What had to be taken from the listing, with its few digits. */
-  fromListing: "all" | "errors" | null;
+  fromListing: "all" | "errors" | "some" | null;
 }
 
 const NO_STANDARD_ERROR = 1e10;
+/** The most by which rounding to three digits changes a value. */
+const PRINTED_PRECISION = 0.0051;
 const KINDS = ["THETA", "OMEGA", "SIGMA"];
 
 const kindOf = (name: string): number => KINDS.findIndex((kind) => name.startsWith(kind));
@@ -65,14 +67,28 @@ function tableOf(run: Run, step: Step, tables: ExtTable[]): ExtTable | undefined
   );
 }
 
+/** A `FORMAT` such as F8.2 rounds small values away and writes stars for large ones. The listing still has those. */
+function spoiledIn(raw: ValuesByName | null, printed: ValuesByName | null): [string, number | null][] {
+  return [...(printed ?? [])].filter(([name, value]) => {
+    const own = raw?.get(name);
+    return own !== undefined && value && (own === null || Math.abs(own / value - 1) > PRINTED_PRECISION);
+  });
+}
+
 export function estimatesOf(run: Run, step: Step, tables: ExtTable[]): Estimates {
   const table = tableOf(run, step, tables);
-  const row = (code: number): ReturnType<typeof valuesOf> => (table ? valuesOf(table, code) : null);
+  const row = (code: number): ValuesByName | null => (table ? valuesOf(table, code) : null);
+  let someSpoiled = false;
+  const finest = (code: number, printed: ValuesByName | null): ValuesByName => {
+    const spoiled = spoiledIn(row(code), printed);
+    someSpoiled ||= spoiled.length > 0;
+    return new Map([...(row(code) ?? printed ?? []), ...spoiled]);
+  };
   const printed = printedValues(step.text, "FINAL PARAMETER ESTIMATE");
-  const estimates = row(ROW.final) ?? printed ?? new Map<string, null>();
+  const estimates = finest(ROW.final, printed);
   const errors =
     step.covariance === "successful"
-      ? (row(ROW.errors) ?? printedValues(step.text, "STANDARD ERROR OF ESTIMATE"))
+      ? finest(ROW.errors, printedValues(step.text, "STANDARD ERROR OF ESTIMATE"))
       : null;
   const fixedFlags = row(ROW.fixed);
   const names = [...estimates.keys()]
@@ -95,9 +111,15 @@ export function estimatesOf(run: Run, step: Step, tables: ExtTable[]): Estimates
     return { name, label: declared?.label ?? null, estimate, se, rse, fixed };
   });
   return {
-    ofv: table?.rows.get(ROW.final)?.objective ?? step.ofv,
+    ofv: finestObjective(step, table?.rows.get(ROW.final)),
     parameters,
     conditionNumber: table?.rows.get(ROW.condition)?.values[0] || printedConditionNumber(step.text),
-    fromListing: !table ? "all" : errors && !table.rows.has(ROW.errors) ? "errors" : null,
+    fromListing: !table
+      ? "all"
+      : someSpoiled
+        ? "some"
+        : errors && !table.rows.has(ROW.errors)
+          ? "errors"
+          : null,
   };
 }

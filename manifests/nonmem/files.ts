@@ -6,14 +6,14 @@
 import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
 import { closeSync, constants, fstatSync, openSync, readSync, realpathSync, statSync } from "node:fs";
-import { isAbsolute, relative, resolve, sep } from "node:path";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { ToolError } from "toolcast/runtime";
 
 export interface FoundFile {
   /** Absolute, with links resolved. */
   path: string;
-  /** Relative to the folder that holds it. */
+  /** Relative to the folder that holds it. Where the file was named by a link, this is the link. */
   name: string;
   size: number;
   modified: Date;
@@ -39,15 +39,21 @@ export function realOrNull(path: string): string | null {
 export function locate(folder: string, path: string): FoundFile | Refusal {
   const realFolder = realpathSync.native(folder);
   // Not `resolve`, which would undo `link/..` without following the link.
-  const real = realOrNull(isAbsolute(path) ? path : folder + sep + path);
+  const whole = isAbsolute(path) ? path : folder + sep + path;
+  const real = realOrNull(whole);
   if (real === null) {
     const inside = [folder, realFolder].some((base) => !leavesFolder(relative(base, resolve(base, path))));
     return inside ? "does not exist" : "lies outside the allowed folder";
   }
-  const name = relative(realFolder, real);
-  if (leavesFolder(name)) return "lies outside the allowed folder";
+  const target = relative(realFolder, real);
+  if (leavesFolder(target)) return "lies outside the allowed folder";
   const stats = statSync(real);
   if (!stats.isFile()) return "is not a regular file";
+  const link =
+    real === whole
+      ? target
+      : relative(realFolder, join(realpathSync.native(dirname(whole)), basename(whole)));
+  const name = leavesFolder(link) ? target : link;
   return { path: real, name, size: stats.size, modified: stats.mtime, inode: stats.ino };
 }
 

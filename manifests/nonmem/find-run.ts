@@ -1,10 +1,10 @@
 /** From a `run_id` to the run that it means. */
 import { basename, dirname, relative, resolve } from "node:path";
 import { glob } from "tinyglobby";
-import { type HandlerContext, type Job, ToolError } from "toolcast/runtime";
+import { type HandlerContext, isJobId, type Job, ToolError } from "toolcast/runtime";
 import { type FoundFile, findFile, locate, realOrNull } from "./files.js";
 import { isListing, LISTING_NAME } from "./output/listing.js";
-import type { RunLocation } from "./run.js";
+import type { RunJob, RunLocation } from "./run.js";
 import { locationOf, stagedOf, submittedRun, submittedRuns } from "./submitted.js";
 
 export type Context = Pick<HandlerContext<"project">, "roots" | "jobs">;
@@ -16,6 +16,8 @@ export interface FoundRun {
 }
 
 const MOST_NAMED = 10;
+/** As under `job.stop` in the manifest. */
+const STOP_FILES = ["stop.sig", "sig.stop"];
 const withoutExtension = (path: string): string => path.replace(/\.[a-z]+$/i, "");
 
 export const runOfJob = ({ roots }: Context, job: Job): FoundRun => ({
@@ -24,11 +26,15 @@ export const runOfJob = ({ roots }: Context, job: Job): FoundRun => ({
   job,
 });
 
-/** Where run folders lie in the project, only its job can tell that a run was cancelled. */
+/** Run folders may lie in the project. A clean stop leaves a whole listing there, which must not pass for a result. */
 export async function runOfListing(context: Context, file: FoundFile): Promise<FoundRun> {
-  const job = await submittedRun(context.jobs, basename(dirname(file.path)));
+  const [folder, project] = [dirname(file.path), context.roots.project];
+  const job = await submittedRun(context.jobs, basename(folder));
   if (job && resolve(job.workDir, stagedOf(job).listing) === file.path) return runOfJob(context, job);
-  return { run_id: file.name, location: { folder: context.roots.project, listing: file.name } };
+  // A server that may not see the job still sees the job's request to stop.
+  const wasStopped = isJobId(basename(folder)) && STOP_FILES.some((name) => findFile(folder, name));
+  const stopped: RunJob | undefined = wasStopped ? { state: "cancelled", project, inputs: [] } : undefined;
+  return { run_id: file.name, location: { folder: project, listing: file.name, job: stopped } };
 }
 
 export function projectOf({ roots }: Context): string {

@@ -23,9 +23,9 @@ const MOST_LISTING_BYTES = 16 << 20;
 
 export const stage: StageHandler<types.SubmitRunInput, types.RootName> = async (
   input,
-  { roots, scratch, env, warn },
+  { roots, given, scratch, env, warn },
 ) => {
-  const { warnings, ...staged } = await stageRun(roots.project, input.control_stream, scratch());
+  const { warnings, ...staged } = await stageRun(roots.project, String(given.control_stream), scratch());
   for (const warning of warnings) warn(warning);
   return {
     result: { run_dir: scratch(), inputs: staged.inputs },
@@ -83,8 +83,8 @@ export const compareRuns: types.CompareRunsHandler = async ({ run_ids }, context
   return comparisons.compareRuns(runs.map(({ run_id, location }) => ({ run_id, ...location })));
 };
 
-export const checkModel: types.CheckModelHandler = ({ control_stream }, { roots }) =>
-  checks.checkModel(roots.project, control_stream);
+export const checkModel: types.CheckModelHandler = (_, { roots, given }) =>
+  checks.checkModel(roots.project, String(given.control_stream));
 
 export const plotGof: types.PlotGofHandler = async (input, context) => {
   const { run_id, location } = await findRun(context, input.run_id);

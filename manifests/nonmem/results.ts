@@ -89,6 +89,8 @@ function cautionsOn(run: Run, step: Step, { fromListing, conditionNumber }: Esti
     ...objectiveCaution(step.kind),
     fromListing === "errors" &&
       "The .ext file lacks the standard errors, so they are the listing's, with 3 significant digits.",
+    fromListing === "some" &&
+      "Where the .ext file disagrees with the listing, as after a short FORMAT, the values are the listing's, with 3 significant digits.",
     fromListing === "all" &&
       `${why}, so the values are the listing's: the OFV has 3 decimals and the estimates 3 significant digits.`,
     step.subproblem !== null &&

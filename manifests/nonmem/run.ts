@@ -107,6 +107,6 @@ export const mainProblem = ({ steps, problems }: Run): number =>
 /** File times are coarse, and files that were copied together differ by a moment. */
 const CLOCK_SLACK_MS = 2000;
 
-/** For an input of the run. A job's inputs are its own copies. */
+/** A job's files are its own copies, which nothing else changes. */
 export const modifiedAfter = ({ location, written }: Run, file: FoundFile): boolean =>
   !location.job && file.modified.getTime() > (written?.getTime() ?? 0) + CLOCK_SLACK_MS;

@@ -106,7 +106,7 @@ function msfCompanions(root: string, msf: FoundFile, name: string): [string, Fou
   for (const suffix of ["_ETAS", "_RMAT", "_SMAT"]) {
     const suffixed = (path: string): string =>
       join(parse(path).dir, parse(path).name + suffix + parse(path).ext);
-    const file = findFile(root, suffixed(msf.path));
+    const file = findFile(root, suffixed(msf.name));
     if (file) companions.push([suffixed(name), file]);
   }
   return companions;
@@ -133,8 +133,8 @@ export async function stageRun(root: string, controlStream: string, runFolder: s
   const renames = [...outputs.renames];
   for (const { file, token, path, record } of found) {
     const ownName = posix.basename(path);
-    const name = names.get(file.path) ?? (isReservedInclude(ownName) ? ownName : claimName(claimed, ownName));
-    names.set(file.path, name);
+    const name = names.get(file.name) ?? (isReservedInclude(ownName) ? ownName : claimName(claimed, ownName));
+    names.set(file.name, name);
     copies.set(name, file);
     renames.push({ token, name });
     for (const [extra, companion] of record === "$MSFI" ? msfCompanions(root, file, name) : []) {
@@ -147,7 +147,7 @@ export async function stageRun(root: string, controlStream: string, runFolder: s
   const controlFiles = [model.main, ...model.includes.map(({ content }) => content)];
   const inputs: StagedFile[] = [];
   for (const [name, file] of copies) {
-    const control = controlFiles.find((candidate) => candidate?.file.path === file.path);
+    const control = controlFiles.find((candidate) => candidate?.file.name === file.name);
     const hash = await writeHashed(
       join(runFolder, name),
       control ? [rewritten(control, renames)] : byteChunks(file),

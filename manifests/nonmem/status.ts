@@ -1,5 +1,5 @@
 import type { JobState } from "toolcast/runtime";
-import { belongsTo } from "./output/ext.js";
+import { belongsTo, finestObjective } from "./output/ext.js";
 import { type ExtTail, readExtTail } from "./output/ext-tail.js";
 import { kindOfMethod, type ObjectiveKind, type Outcome } from "./output/step.js";
 import { plannedSteps } from "./output/verdict.js";
@@ -26,7 +26,7 @@ function finalObjective(run: Run): { ofv: number | null; tail?: ExtTail } {
   if (!last) return { ofv: null };
   for (const file of run.rawFiles) {
     const tail = readExtTail(file);
-    if (belongsTo(last, tail.final)) return { ofv: tail.final?.objective ?? null, tail };
+    if (belongsTo(last, tail.final)) return { ofv: finestObjective(last, tail.final), tail };
   }
   return { ofv: last.ofv };
 }
@@ -59,6 +59,9 @@ export function statusOf(run: Run): RunStatus {
     warnings: [
       ...(job && isActive ? [job.reason ?? []].flat() : run.warnings),
       ...(state === "lost" && !job ? ["It has written nothing for over an hour."] : []),
+      ...(shown !== null && !tail
+        ? ["No .ext file holds the final OFV, so it is the listing's, with 3 decimals."]
+        : []),
       ...(state === "succeeded" && kind ? objectiveCaution(kind) : []),
     ],
     ...(run.written && { as_of: run.written.toISOString() }),

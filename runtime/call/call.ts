@@ -12,6 +12,8 @@ export interface Call {
   tool: ToolSpec;
   /** Valid, with defaults filled in and paths made absolute. */
   input: JsonObject;
+  /** The input before its paths were resolved. */
+  given?: JsonObject;
   report: Report;
   /** Its reason is the `ToolError` to reply with. */
   signal: AbortSignal;

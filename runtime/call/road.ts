@@ -40,7 +40,7 @@ export async function callTool(host: Host, request: CallRequest): Promise<CallTo
     await confirm(tool, args, dialogue);
     const reply = await queueOf(host).run(tool, request.signal, async (signal, giveWay) => {
       const jobs = new JobAccess({ host, caller: request.caller, report, signal, onWait: giveWay });
-      const call = { host, tool, input, report, signal, dialogue, jobs };
+      const call = { host, tool, input, given: args, report, signal, dialogue, jobs };
       if (!tool.job) return perform(call);
       return (await import("../jobs/submit.js")).submitJob(call, tool.job, request.caller);
     });

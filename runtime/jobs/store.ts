@@ -10,6 +10,8 @@ import { stateDirOf } from "./state-dir.js";
 
 const JOB_ID = /^\d{8}-\d{6}-\d{3}[0-9a-f]{8}$/;
 
+export const isJobId = (text: string): boolean => JOB_ID.test(text);
+
 /** The UTC time to the millisecond, then chance. Ids sort by age. */
 export function newJobId(time: Date = new Date()): string {
   const stamp = time.toISOString().replace(/[-:Z]/g, "").replace(/[T.]/g, "-");
@@ -18,7 +20,7 @@ export function newJobId(time: Date = new Date()): string {
 
 /** Undefined where there is no such job, or it is still being staged. */
 export function findFolder(stateDir: string, id: string): JobFolder | undefined {
-  if (!JOB_ID.test(id)) return undefined;
+  if (!isJobId(id)) return undefined;
   const folder = new JobFolder(stateDir, id);
   return folder.has("job") || folder.has("queued") ? folder : undefined;
 }
@@ -34,9 +36,7 @@ export function storedIds(host: Host): readonly string[] {
   const listing = listingOf(host);
   if (listing.changedAt !== changedAt) {
     listing.changedAt = Date.now() - changedAt > SETTLED_AFTER_MS ? changedAt : undefined;
-    listing.ids = namesIn(folder)
-      .filter((name) => JOB_ID.test(name))
-      .reverse();
+    listing.ids = namesIn(folder).filter(isJobId).reverse();
   }
   return listing.ids;
 }

@@ -43,6 +43,7 @@ test.each([
   [edited("ID.EQ.2", "ID.EQ.3"), "filters differ"],
   [edited("IGNORE=(", "ACCEPT=("), "filters differ"],
   [edited("AMT DV", "DV AMT"), "$INPUT columns differ"],
+  [edited("DV MDV", "DV=DROP MDV LNDV=DV"), "$INPUT columns differ"],
   [edited("$EST", "$SIM (1)\n$EST"), "simulates"],
   [edited("$PRED", "$PRIOR NWPRI\n$PRED"), "prior"],
   [{ observations: 5 }, "observations differ"],

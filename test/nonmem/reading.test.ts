@@ -1,7 +1,8 @@
-import { symlinkSync } from "node:fs";
+import { symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
+import { findGofTables } from "../../manifests/nonmem/gof-tables.js";
 import { splitOptions } from "../../manifests/nonmem/submitted.js";
 import { folderWith } from "../support/folders.js";
 import { serveProject } from "./server.js";
@@ -16,6 +17,8 @@ const project = folderWith({
   ...runFiles("old/run3"),
   ...runFiles("bbr/7/7"),
   "bbr/7.ctl": MODEL,
+  ...runFiles("runs/20240101-000000-000bbbbbbbb/stopped"),
+  "runs/20240101-000000-000bbbbbbbb/sig.stop": "",
   "run3.mod": MODEL,
   "going.lst": MODEL,
   "latin 1.res": Buffer.from(`${listingText({ model: `${MODEL}; µg\n` })}\0`, "latin1"),
@@ -102,4 +105,19 @@ test("each nmfe option stays one argument, however they are laid out", () => {
     expect(splitOptions(pairs.flat().join(""))).toEqual(pairs.map(([text]) => text));
   });
   fc.assert(property, { seed: 1 });
+});
+
+test("a submitted run that was stopped has no result for a server that sees only its folder", async () => {
+  expect(await server.ask("get_results", { run_id: "stopped" })).toMatchObject({
+    state: "cancelled",
+    outcome: "incomplete",
+    ofv: null,
+  });
+});
+
+test("a table that a later run has overwritten is not plotted", async () => {
+  const folder = folderWith({ ...runFiles("a"), ...runFiles("b"), sdtab1: "" });
+  utimesSync(join(folder, "a.lst"), new Date(), new Date(Date.now() - 60_000));
+  await expect(findGofTables({ folder, listing: "a.lst" })).rejects.toThrow("b.lst has overwritten");
+  expect((await findGofTables({ folder, listing: "b.lst" })).files).toMatchObject([{ name: "sdtab1" }]);
 });

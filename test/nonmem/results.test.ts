@@ -48,7 +48,8 @@ test.each([",", "\t", " , "])(
       extHead() + extRow(-1000000000, 100.123456, "1.2345678901E+000 2.0 3.0-101 9.0D-02")
     ).split("\n");
     const ext = [title, ...rows.map((row) => row.trim().replace(/ +/g, delimiter))].join("\r\n");
-    expect((await read({ "run1.ext": ext })).parameters.map(({ estimate }) => estimate)).toEqual([
+    const files = { "run1.ext": ext, "run1.lst": listingText().replace("3.00E-01", "3.00-101") };
+    expect((await read(files)).parameters.map(({ estimate }) => estimate)).toEqual([
       1.2345678901, 2, 0.09, 3e-101,
     ]);
   },
@@ -172,4 +173,32 @@ test("takes labels from an included file, and warns where that is newer than the
   const { parameters, warnings } = await readResults({ folder, listing: "run1.lst" });
   expect(parameters[0].label).toBe("KA");
   expect(warnings).toEqual([expect.stringContaining("thetas.txt was modified after the run")]);
+});
+
+test("passes NONMEM's own warnings on", async () => {
+  const steps = ["0WARNING: THE NUMBER OF PARAMETERS\n EXCEEDS THE NUMBER OF INDIVIDUALS.\n1\n", stepText()];
+  expect((await read({ "run1.lst": listingText({ steps }) })).warnings).toEqual([
+    "NONMEM: WARNING: THE NUMBER OF PARAMETERS EXCEEDS THE NUMBER OF INDIVIDUALS.",
+  ]);
+});
+
+test("labels the parameters of $THETAS, $OMEGAS and $SIGMAS", async () => {
+  const model = MODEL.replace(/\$(THETA|OMEGA|SIGMA)/g, "$&S");
+  const { parameters } = await read(runFiles("run1", { model }));
+  expect(parameters.map(({ label }) => label)).toEqual(["CL", "slope", "IIV CL", "additive"]);
+});
+
+test("takes from the listing what a short FORMAT has spoiled", async () => {
+  const ext = extHead() + extRow(-1000000000, 100.124, "1.2  ***  0.3  0.1");
+  const { ofv, parameters, warnings } = await read({ "run1.ext": ext.replace(/100\.124\d*/, "100.1238") });
+  expect([ofv, ...parameters.map(({ estimate }) => estimate)]).toEqual([100.123, 1.23, 2, 0.09, 0.3]);
+  expect(warnings).toEqual([expect.stringContaining("short FORMAT")]);
+});
+
+test("names the elements of an upper triangle as those of the lower", async () => {
+  const model = MODEL.replace("$OMEGA 0.1", "$OMEGA BLOCK(2) 0.1\n0.01 ; covariance\n0.1");
+  const head = extHead().replace("OBJ\n", "OMEGA(1,2) OMEGA(2,2) OBJ\n");
+  const ext = head + extRow(-1000000000, 100.123456, "1.23456 2 0.3 0.09 0.02 0.4");
+  const { parameters } = await read({ ...runFiles("run1", { model }), "run1.ext": ext });
+  expect(parameters[3]).toMatchObject({ name: "OMEGA(2,1)", label: "covariance", estimate: 0.02 });
 });

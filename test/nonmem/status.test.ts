@@ -73,3 +73,11 @@ test("gives a finished run's outcome and final OFV", async () => {
     ofv: 100.123456,
   });
 });
+
+test("says when the OFV has only the listing's decimals", async () => {
+  const folder = folderWith({ "r.lst": runFiles("r")["r.lst"] });
+  expect(await readStatus({ folder, listing: "r.lst" })).toMatchObject({
+    ofv: 100.123,
+    warnings: [expect.stringContaining("3 decimals")],
+  });
+});

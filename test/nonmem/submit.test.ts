@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { toolcast } from "../support/cli.js";
@@ -10,6 +10,8 @@ const WAYS = ["pause", "refuse", "no-compile", "crash", "exit-115"];
 const project = projectWith({
   ...Object.fromEntries(WAYS.map((way) => [`models/${way}.mod`, modelThat(way)])),
   "models/deaf.mod": modelThat("pause", "deaf"),
+  "other/data/v1.csv": "ID\n1\n",
+  "other/models/notes.txt": "",
   "models/plain.mod": modelThat(),
   "models/edited.mod": modelThat(),
   "models/no-data.mod": modelThat().replace("pk.csv", "absent.csv"),
@@ -165,4 +167,35 @@ test.each([
   const { ask } = await serveProject(project, { ...writing, state: own, env: { ...writing.env, ...env } });
   await expect(ask("submit_run", { control_stream: `models/${name}.mod` })).rejects.toThrow(reason);
   expect(readdirSync(own, { recursive: true }).filter((path) => path !== "jobs")).toEqual([]);
+});
+
+test("a linked model runs on the data beside the link, and a link that is moved on is a change", async () => {
+  const [control_stream, data] = ["other/models/linked.mod", join(project, "other/data/pk.csv")];
+  symlinkSync("../../models/plain.mod", join(project, control_stream));
+  symlinkSync("v1.csv", data);
+  expect((await server.ask("check_model", { control_stream })).inputs[0].path).toBe("other/data/pk.csv");
+  const run = await server.ask("submit_run", { control_stream });
+  expect(readFileSync(join(run.run_dir, "pk.csv"), "utf8")).toBe("ID\n1\n");
+  rmSync(data);
+  symlinkSync("../../data/pk.csv", data);
+  expect(await resultsOf({ run_id: control_stream })).toMatchObject({
+    run_id: run.run_id,
+    warnings: [expect.stringContaining("other/data/pk.csv has changed")],
+  });
+});
+
+test("a dry run shows where the staged arguments go, and a relative NMFE starts at the working folder", async () => {
+  const args = ["call", "toolcast:nonmem", "submit_run", "control_stream=models/plain.mod", "--allow-write"];
+  const { stdout } = await toolcast([...args, "--dry-run"], { cwd: project, env: { NMFE: "./bin/nmfe" } });
+  const staged = ["control_stream", "listing", "options"].map((name) => `<staged ${name}>`);
+  expect(stdout).toContain(`argv: ${JSON.stringify([join(project, "bin/nmfe"), ...staged])}`);
+});
+
+describeWithR()("doctor", () => {
+  test.each([
+    [{}, /ok +R for gof\.R: R 4/],
+    [{ PATH: folderWith() }, /FAIL +R for gof\.R: .*Rscript/],
+  ])("says whether plot_gof has its R: %#", async (env, verdict) => {
+    expect((await toolcast(["doctor", "toolcast:nonmem"], { cwd: project, env })).stdout).toMatch(verdict);
+  });
 });

@@ -23,10 +23,16 @@ export function describeData(problems: Problem[], index: number): DataDescriptio
   return { record, items: items.map((item) => item.split("=")) };
 }
 
+/** The index of a label's column, or -1. After `DV=DROP LNDV=DV`, the DV is the second of the two. */
+export function columnOf({ items }: DataDescription, label: string): number {
+  const kept = items.findIndex((item) => item.includes(label) && !item.some(isDropped));
+  // A filter may use a dropped column.
+  return kept >= 0 ? kept : items.findIndex((item) => item.includes(label));
+}
+
 /** The label under which tables print a reserved item such as DV. */
-export const printedLabel = ({ items }: DataDescription, reserved: string): string =>
-  items.find((item) => item.includes(reserved))?.find((label) => label !== reserved && !isDropped(label)) ??
-  reserved;
+export const printedLabel = (data: DataDescription, reserved: string): string =>
+  data.items[columnOf(data, reserved)]?.find((label) => label !== reserved && !isDropped(label)) ?? reserved;
 
 const OPTION = /([A-Z_0-9]+)(?: =)? (\(.*?\))|([A-Z_0-9]+) = (\S+)|(IGN[A-Z]*) (\S)(?!\S)|(\(.*\)|\S+)/gi;
 const OPERATORS: [RegExp, string][] = [

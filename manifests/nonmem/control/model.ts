@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { dirname, isAbsolute, sep } from "node:path";
+import { dirname, isAbsolute, join, sep } from "node:path";
 import { ToolError } from "toolcast/runtime";
 import { decode, encodingOf, type FoundFile, findFile, locate, readBytes } from "../files.js";
 import { type Line, type Problem, parseProblems, splitLines, type Token, tokenize } from "./records.js";
@@ -76,7 +76,8 @@ export function loadModel(root: string, path: string): Model {
   const file = locate(root, path);
   if (typeof file === "string") throw new ToolError(`The control stream ${path} ${file}.`);
   const main = readControlFile(file);
-  const directory = dirname(file.path);
+  // As for nmfe, the data of a linked model lie beside the link.
+  const directory = dirname(join(root, file.name));
   const stream = expandIncludes(root, directory, main.lines);
   if (stream.problems.length === 0 && stream.includes.every(({ content }) => content)) {
     throw new ToolError(

@@ -45,6 +45,10 @@ export function parseTitle(line: string): Title | null {
   return title && { table: Number(title[1]), method: title[2] || null };
 }
 
+/** With `ORDER=TSOU`, the header names the upper triangle. */
+const inLowerTriangle = (name: string): string =>
+  name.replace(/\((\d+),(\d+)\)/, (_, a, b) => `(${Math.max(a, b)},${Math.min(a, b)})`);
+
 /** Passes over the file once, and keeps no iterations. */
 export async function readExtTables(file: FoundFile): Promise<ExtTable[]> {
   const tables: ExtTable[] = [];
@@ -58,7 +62,11 @@ export async function readExtTables(file: FoundFile): Promise<ExtTable[]> {
       if (line.startsWith("TABLE")) {
         title = parseTitle(line);
       } else if (line.includes("ITERATION")) {
-        const names = line.match(/\w+\(\d+,\d+\)|[^\s,;"]+/g)?.slice(1, -1) ?? [];
+        const names =
+          line
+            .match(/\w+\(\d+,\d+\)|[^\s,;"]+/g)
+            ?.slice(1, -1)
+            .map(inLowerTriangle) ?? [];
         tables.push({ table: title?.table ?? tables.length + 1, names, rows: new Map() });
         title = null;
       } else if (row && row.values.length === current?.names.length) {
@@ -75,6 +83,12 @@ export function belongsTo(step: Step, final: Row | undefined): boolean {
   return (
     step.ofv === null || Math.abs(final.objective - step.ofv) <= Math.max(0.001, Math.abs(step.ofv) * 5e-6)
   );
+}
+
+/** A step's objective with the most digits. A short `FORMAT` leaves the raw output file fewer than the listing. */
+export function finestObjective(step: Step, final: Row | undefined): number | null {
+  const raw = final?.objective ?? null;
+  return raw === null || (step.ofv !== null && Math.abs(raw - step.ofv) > 0.00051) ? step.ofv : raw;
 }
 
 export function valuesOf(table: ExtTable, code: number): ValuesByName | null {

@@ -49,6 +49,12 @@ function translationWarnings(preamble: string): string[] {
     : warnings;
 }
 
+/** NONMEM's own, such as that there are more parameters than individuals. Each subproblem repeats them. */
+function nonmemWarnings({ sections }: Listing): string[] {
+  const found = sections.flatMap(({ text }) => text.match(/^0WARNING:.*(?:\n ?[A-Z].*){0,5}/gm) ?? []);
+  return [...new Set(found.map((warning) => `NONMEM: ${oneLine(warning)}`))].slice(0, MAX_QUOTED);
+}
+
 /** Why the run did not get through its problems, or null. */
 function missingWork(
   { sections, steps }: Listing,
@@ -92,6 +98,7 @@ export function judgeRun(listing: Listing, problems: Problem[]): Verdict {
     ...(/ERROR MESSAGES IN FILE PRDERR/.test(lastSection)
       ? ["NONMEM wrote error messages to the file PRDERR."]
       : []),
+    ...nonmemWarnings(listing),
     ...translationWarnings(listing.preamble),
   ];
   const verdict = (outcome: Outcome, ...reasons: string[]): Verdict => ({

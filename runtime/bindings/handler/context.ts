@@ -80,6 +80,7 @@ export function openContext(call: Call): { context: HandlerContext; close(): Pro
     jobs: call.jobs ?? NO_JOBS,
     signal,
     roots: { ...host.roots },
+    given: call.given ?? call.input,
     dir,
     env,
   };
