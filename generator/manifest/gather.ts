@@ -48,7 +48,9 @@ export function gather(top: Source, sources: Sources): Gathered {
   const tools: WrittenTool[] = [];
   const resources: Gathered["resources"] = [];
   const prompts: Gathered["prompts"] = [];
-  const seen = new Set<Source>([top]);
+  /** Each file that was included, with the layers of settings that it got. */
+  const seen = new Map<Source, Fields<Settings>[]>();
+  const open = new Set<Source>();
 
   /** Gives the roots of the file and its includes. Those of the including file win. */
   function visit(
@@ -58,6 +60,7 @@ export function gather(top: Source, sources: Sources): Gathered {
   ): Gathered["roots"] {
     const outline = readOutline(source, source === top);
     outlines.push(outline);
+    open.add(source);
     const roots = rootsOf(outline);
     const settled = [...decided, ...roots.keys()];
     const defaults = [...inherited.defaults, readSettings(outline.defaults, '"defaults"')];
@@ -74,14 +77,16 @@ export function gather(top: Source, sources: Sources): Gathered {
       prompts.push({ own: readFields(promptShape, value, place, "The prompt"), place, ...layers });
     for (const { from, set } of includesOf(outline))
       for (const included of openIncluded(from, sources)) {
-        // A pattern may match the manifest itself, and two files may include the same third.
-        if (seen.has(included)) continue;
-        seen.add(included);
-        for (const [name, root] of visit(
-          included,
-          { defaults, overrides: [set, ...inherited.overrides] },
-          settled,
-        )) {
+        // A pattern may match the manifest itself.
+        if (open.has(included)) continue;
+        const overrides = [set, ...inherited.overrides];
+        const applied = seen.get(included);
+        if (applied) {
+          requireApplied([...defaults, ...overrides], applied, from);
+          continue;
+        }
+        seen.set(included, [...defaults, ...overrides]);
+        for (const [name, root] of visit(included, { defaults, overrides }, settled)) {
           const earlier = roots.get(name);
           if (!earlier) roots.set(name, root);
           else if (!settled.includes(name) && JSON.stringify(earlier.value) !== JSON.stringify(root.value))
@@ -91,10 +96,30 @@ export function gather(top: Source, sources: Sources): Gathered {
             );
         }
       }
+    open.delete(source);
     return roots;
   }
 
   return { outlines, tools, resources, prompts, roots: visit(top, { defaults: [], overrides: [] }, []) };
+}
+
+/** A file is read once, so a scope or a confirmation that only its second include gives would be lost. */
+function requireApplied(
+  wanted: Fields<Settings>[],
+  applied: Fields<Settings>[],
+  from: Located<string>,
+): void {
+  const settingsOf = (layers: Fields<Settings>[]): [string, string][] =>
+    layers.flatMap((layer) =>
+      Object.entries(layer).map(([key, setting]): [string, string] => [key, JSON.stringify(setting?.value)]),
+    );
+  const had = new Set(settingsOf(applied).map(String));
+  const [lost] = settingsOf(wanted).find((setting) => !had.has(String(setting))) ?? [];
+  if (lost)
+    from.place.error(
+      `${from.value} names a file that is already included, so "${lost}" would not apply to it.`,
+      "Put this entry before the one that includes the file first.",
+    );
 }
 
 function readOutline({ tree, root }: Source, isTop: boolean): Outline {

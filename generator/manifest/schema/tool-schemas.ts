@@ -3,8 +3,10 @@ import { formatNames } from "ajv-formats/dist/formats.js";
 import type { JsonObject } from "../../../runtime/json.js";
 import {
   itemOf,
+  mapSubschemas,
   type ObjectSchema,
   propertyNamesOf,
+  referenced,
   typeOf,
   typesOf,
   variantsOf,
@@ -44,6 +46,7 @@ export function readInputSchema(
         .at("x-root")
         .errorAtKey("x-root belongs on a string.", "Add type: string; for a list, put it under items.");
   }
+  requireConfinable({ schema, places });
   const combiner = ["oneOf", "anyOf", "allOf"].find((keyword) => keyword in schema);
   if (combiner)
     written.place
@@ -53,6 +56,34 @@ export function readInputSchema(
         "Move it into a property.",
       );
   return { schema: closeRoot(schema), places, roots: [...roots] };
+}
+
+/** The keywords below which a call's paths are not looked for. */
+const UNFOLLOWED = /^(unevaluated\w+|propertyNames|contains|contentSchema|if|not)$/;
+
+/** An `x-root` that nothing enforces would let any path through. */
+function requireConfinable({ schema: root, places }: InlinedSchema): void {
+  const reported = new Set<ObjectSchema>();
+  const visit = (part: ObjectSchema, below?: string): ObjectSchema => {
+    if (below) {
+      if (reported.has(part)) return part;
+      reported.add(part);
+      if ("x-root" in part)
+        places
+          .get(part)
+          ?.at("x-root")
+          .errorAtKey(
+            `x-root has no effect below ${below}.`,
+            "Put it under properties, additionalProperties or items.",
+          );
+      const target = referenced(part, root);
+      if (typeof target === "object") visit(target, below);
+    }
+    return mapSubschemas(part, (inner, [keyword]) =>
+      visit(inner, below ?? UNFOLLOWED.exec(String(keyword))?.[0]),
+    );
+  };
+  visit(root);
 }
 
 export function readOutputSchema(written: Located<JsonObject>, sources: Sources): ObjectSchema {

@@ -1,0 +1,1 @@
+- { name: arms, description: The treatment arms., command: [cat, arms.csv] }
