@@ -5,11 +5,12 @@ import { attempt, messageOf } from "../../runtime/errors.js";
 import { closedGate, localCaller, mayUse, type ServerDefinition } from "../../runtime/host.js";
 import type { ServerOptions } from "../../runtime/options.js";
 import { makeScratch, removeScratch } from "../../runtime/scratch/folder.js";
+import { scrubberFor } from "../../runtime/secrets.js";
 import type { ToolSpec } from "../../runtime/spec.js";
 import type { Manifest } from "../manifest/load.js";
 import type { ToolTest } from "../manifest/tests.js";
 import { mask, unmet } from "./compare.js";
-import { scrub } from "./scrub.js";
+import { mapTexts, scrub } from "./scrub.js";
 import { callToEnd, type Session, withSession } from "./session.js";
 import { type Snapshot, snapshotOf } from "./snapshot.js";
 import { GoldenFiles, type Verdict } from "./store.js";
@@ -112,8 +113,9 @@ async function runTest(
   if (faults.length === 0)
     for (const path of test.mask ?? [])
       if (!mask(snapshot.result ?? {}, path)) faults.push(`mask: the result has no ${path}.`);
-  if (faults.length > 0) return { status: "failed", detail: faults.join("\n") };
-  return files.judge(test.key, snapshot, test.tolerance);
+  const hideSecrets = scrubberFor([tool], []);
+  if (faults.length > 0) return { status: "failed", detail: hideSecrets(faults.join("\n")) };
+  return files.judge(test.key, mapTexts(snapshot, hideSecrets), test.tolerance);
 }
 
 function faultsOf({ result, text, error }: Snapshot, test: ToolTest): string[] {

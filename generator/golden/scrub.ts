@@ -7,7 +7,7 @@ import { isObject } from "../../runtime/json.js";
 import { packageFile } from "../../runtime/locations.js";
 import { scratchParent } from "../../runtime/scratch/folder.js";
 
-/** Replaces what belongs to this machine or this run by a name such as `<root:data>`, in every string and key. */
+/** Replaces what belongs to this machine or this run by a name such as `<root:data>`. */
 export function scrub<T>(value: T, host: Host, job?: { id: string; workDir: string }): T {
   const folders: [string, string][] = [
     ...Object.entries(host.roots).map(([name, path]): [string, string] => [path, `<root:${name}>`]),
@@ -32,6 +32,11 @@ export function scrub<T>(value: T, host: Host, job?: { id: string; workDir: stri
       .replace(paths, (path) => named.find(({ form }) => form === path)?.name ?? path);
     return job ? plain.replaceAll(job.id, "<job>") : plain;
   };
+  return mapTexts(value, clean);
+}
+
+/** A copy with `clean` applied to every string and key. */
+export function mapTexts<T>(value: T, clean: (text: string) => string): T {
   return JSON.parse(JSON.stringify(value), (_key, part: unknown) => {
     if (typeof part === "string") return clean(part);
     return isObject(part)

@@ -119,3 +119,19 @@ test.each(["analytics", "git"])("the shipped %s server passes its golden tests",
 describeWithR("nlme")("with R", () => {
   test.each(["pk", "nonmem"])("the shipped %s server passes its golden tests", passesItsTests);
 });
+
+test("a secret of the environment enters neither a golden file nor a failure", async () => {
+  const cwd = folderWith({
+    "toolcast.yaml": `name: s
+tools:
+  - name: fetch
+    description: Shows its key.
+    env: { KEY: "\${API_KEY}" }
+    command: [sh, -c, 'echo "GET /?key=$KEY"']
+    tests: [{ name: passes }, { name: fails, expect: POST }]
+`,
+  });
+  const { stdout } = await toolcast(["test", "--update"], { cwd, env: { API_KEY: "sk-0123456789" } });
+  expect(stdout).toContain("GET /?key=[hidden]");
+  expect(readFileSync(join(cwd, "golden/fetch/passes.golden.json"), "utf8")).toContain("GET /?key=[hidden]");
+});
