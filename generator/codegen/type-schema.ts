@@ -1,5 +1,5 @@
 import { mapValues } from "../../runtime/json.js";
-import type { ObjectSchema, Schema } from "../../runtime/schema/schema.js";
+import { type ObjectSchema, propertyNamesOf, type Schema } from "../../runtime/schema/schema.js";
 import { comment } from "./escape.js";
 
 export interface TypingRules {
@@ -15,18 +15,17 @@ export interface TypingRules {
  */
 export function typeSchema(schema: Schema, rules: TypingRules): ObjectSchema {
   if (typeof schema === "boolean") return { tsType: schema ? "unknown" : "never" };
+  const withType = (part: Schema): Schema =>
+    typeof part === "object" ? { type: schema.type, ...part } : part;
   // Validation fills in no default below a choice.
   const branch = (choice: Schema): ObjectSchema =>
-    typeSchema(typeof choice === "object" ? { type: schema.type, ...choice } : choice, {
-      ...rules,
-      defaultsFilled: false,
-    });
+    typeSchema(withType(choice), { ...rules, defaultsFilled: false });
   const choices = [schema.anyOf, schema.oneOf].flatMap((list) =>
-    list?.every((choice) => describesType(choice)) ? [union(list.map(branch))] : [],
+    list?.every(describesType) ? [union(list.map(branch))] : [],
   );
   const others = [
     ...(schema.$ref === undefined ? [] : [{ tsType: rules.nameOf(schema.$ref.slice("#/$defs/".length)) }]),
-    ...(schema.allOf ?? []).filter(describesType).map((part) => typeSchema(part, rules)),
+    ...(schema.allOf ?? []).filter(describesType).map((part) => typeSchema(withType(part), rules)),
     ...choices,
   ];
   const parts =
@@ -73,14 +72,20 @@ function grouped(schema: ObjectSchema): ObjectSchema {
 }
 
 function objectType(schema: ObjectSchema, rules: TypingRules): ObjectSchema {
-  const { properties = {}, additionalProperties, patternProperties, required = [] } = schema;
+  const { patternProperties, required = [] } = schema;
+  const properties = { ...schema.properties };
+  if (schema.properties)
+    for (const name of untypedNames(schema)) if (!Object.hasOwn(properties, name)) properties[name] = true;
   const entries = Object.entries(properties);
-  const further = [
-    ...Object.values(patternProperties ?? {}),
-    ...(additionalProperties ? [additionalProperties] : []),
-  ];
+  // Beside a pattern, a name that fits none may hold anything.
+  const rest =
+    schema.additionalProperties ??
+    (schema.unevaluatedProperties === undefined
+      ? patternProperties !== undefined
+      : schema.unevaluatedProperties !== false);
+  const further = [...Object.values(patternProperties ?? {}), ...(rest ? [rest] : [])];
   if (entries.length === 0 && further.length === 0)
-    return { tsType: `Record<string, ${additionalProperties === false ? "never" : "unknown"}>` };
+    return { tsType: `Record<string, ${schema.additionalProperties === false ? "never" : "unknown"}>` };
   const filled = entries.filter(
     ([, property]) => rules.defaultsFilled && typeof property === "object" && "default" in property,
   );
@@ -94,6 +99,16 @@ function objectType(schema: ObjectSchema, rules: TypingRules): ObjectSchema {
     ],
     additionalProperties: further.length > 0 && furtherType,
   };
+}
+
+/** The properties that only `required` or a condition names. An object literal could not hold them if its type did not. */
+function untypedNames({ required = [], anyOf, oneOf, allOf = [], ...schema }: ObjectSchema): string[] {
+  const conditional = [
+    ...[schema.then ?? true, schema.else ?? true, ...Object.values(schema.dependentSchemas ?? {})],
+    ...[anyOf, oneOf].flatMap((list) => (list && !list.every(describesType) ? list : [])),
+    ...allOf.filter((part) => !describesType(part)),
+  ];
+  return [...required, ...propertyNamesOf({ anyOf: conditional }, {})];
 }
 
 function arrayType(schema: ObjectSchema, rules: TypingRules): ObjectSchema {

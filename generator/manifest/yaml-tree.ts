@@ -1,4 +1,15 @@
-import { isAlias, isMap, isNode, isScalar, isSeq, type Node, type Pair, type YAMLMap } from "yaml";
+import {
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  type Node,
+  type Pair,
+  type Scalar,
+  type YAMLMap,
+} from "yaml";
+import { exactNumber } from "../../runtime/formats/numbers.js";
 import { isObject } from "../../runtime/json.js";
 
 export type Path = readonly (string | number)[];
@@ -7,6 +18,8 @@ export type Path = readonly (string | number)[];
 const MAX_ALIASED_SIZE = 16 * 1024 * 1024;
 const MAX_DEPTH = 200;
 const BARE_PLACEHOLDER = /^\{\{[^{}:,\n]+\}\}$/;
+/** Schemas bound a 64-bit integer by its limits, and the nearest double does that as well. */
+const BOUND = /^(exclusiveM|m)(in|ax)imum$/;
 
 export class YamlFault extends Error {
   readonly offset: number;
@@ -79,7 +92,7 @@ export class YamlTree {
     const sizeBefore = this.#size;
     this.#size += 4 + (isScalar(node) ? (node.source?.length ?? 0) : 0);
     let value: unknown;
-    if (isScalar(node)) value = node.value;
+    if (isScalar(node)) value = exactValue(node);
     else if (isSeq(node)) value = node.items.map((item) => this.#convert(item, depth + 1));
     else value = this.#barePlaceholder(node) ?? this.#convertMap(node, depth);
     if (node.anchor) this.#anchors.set(node.anchor, { node, value, size: this.#size - sizeBefore });
@@ -114,7 +127,7 @@ export class YamlTree {
         this.#report(offset, `The key "${key}" is given twice.`, "Remove one of them.");
       else {
         written.add(key);
-        entries.set(key, value);
+        entries.set(key, BOUND.test(key) && isScalar(pair.value) ? pair.value.value : value);
       }
     }
     return Object.fromEntries(entries);
@@ -150,4 +163,9 @@ export class YamlTree {
 
 function keyOf({ key }: Pair): string | undefined {
   return isScalar(key) ? (typeof key.value === "string" ? key.value : key.source) : undefined;
+}
+
+/** As in a result, a number that no double can hold keeps its digits, as a string. */
+function exactValue({ value, source = "" }: Scalar): unknown {
+  return typeof value === "number" && /^[+-]?\d+$/.test(source) ? exactNumber(source) : value;
 }
