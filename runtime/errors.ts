@@ -19,7 +19,9 @@ export function reportUsageError(error: unknown): void {
 }
 
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+  if (error instanceof Error) return error.message;
+  // A handler may throw anything.
+  return (typeof error === "object" && attempt(() => JSON.stringify(error))) || String(error);
 }
 
 /** The `code` of a system error, such as `ENOENT`. */

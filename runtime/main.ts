@@ -32,5 +32,9 @@ export async function serve(hosting: Hosting): Promise<void> {
     http === undefined ? server.close : await (await import("./http/server.js")).serveHttp(hosting, http);
   const stop = (): void => void close().finally(() => process.exit());
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, stop);
+  // A promise that one handler forgot to await must not end everyone's calls.
+  process.on("unhandledRejection", (error) =>
+    console.error("A promise failed, and nothing awaited it:", error),
+  );
   if (http === undefined) server.connect(claimStdio(stop));
 }

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { isSpecType } from "@modelcontextprotocol/server";
 import type { Call } from "../../call/call.js";
 import { NO_DIALOGUE } from "../../call/dialogue.js";
 import { outputTooLarge } from "../../call/result.js";
@@ -67,6 +68,10 @@ export function openContext(call: Call): { context: HandlerContext; close(): Pro
     },
     progress: (done, total, message) => report.progress(done, total, message),
     content(block): void {
+      if (!isSpecType.ContentBlock(block))
+        throw new ToolError(
+          'content() takes a block of MCP, such as { type: "image", mimeType, data } with data in base64.',
+        );
       contentBytes += Buffer.byteLength(JSON.stringify(block));
       if (contentBytes > tool.maxOutputBytes) throw outputTooLarge(tool);
       report.content.push(block);

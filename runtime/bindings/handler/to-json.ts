@@ -1,6 +1,9 @@
+import { isTypedArray } from "node:util/types";
 import type { Report } from "../../call/report.js";
 import { ToolError } from "../../errors.js";
 import { exactNumber } from "../../formats/numbers.js";
+
+const LOST_IN_JSON = [Map, Set, Promise, Function, Error, RegExp, ArrayBuffer];
 
 /** A handler's value as the client will see it, so that this is what gets validated. Nothing is lost unsaid. */
 export function toJson(returned: unknown, report: Report): unknown {
@@ -8,13 +11,10 @@ export function toJson(returned: unknown, report: Report): unknown {
     if (typeof value === "bigint") return exactNumber(String(value));
     if (typeof value === "number" && !Number.isFinite(value))
       report.warn(`${key || "The result"} is ${value}, which JSON cannot hold. It is given as null.`);
-    if (
-      value instanceof Map ||
-      value instanceof Set ||
-      value instanceof Promise ||
-      typeof value === "function"
-    )
-      throw new ToolError(`${key || "The result"} is a ${value.constructor.name}, which JSON cannot hold.`);
+    if (isTypedArray(value)) return [...value];
+    const lost = LOST_IN_JSON.find((kind) => value instanceof kind);
+    if (lost)
+      throw new ToolError(`${key || "The result"} is of the class ${lost.name}, which JSON cannot hold.`);
     return value;
   });
   return JSON.parse(text);
