@@ -56,6 +56,7 @@ function valueFrom(key: string, texts: string[], schema: Schema | undefined, roo
   }
   const whole = texts.length === 1 ? tryJson(first) : undefined;
   if (Array.isArray(whole)) return whole;
+  if (texts.length === 1 && first === "") return types.has("string") ? "" : [];
   const item = itemOf(schema, root);
   const itemTypes = typesOf(item, root);
   // Free text may hold a comma. Numbers and names from a fixed list cannot.

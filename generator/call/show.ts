@@ -64,7 +64,7 @@ function flatten([name, value]: [string, unknown]): [string, unknown][] {
 }
 
 function isTable(value: unknown): value is JsonObject[] {
-  return Array.isArray(value) && value.length > 0 && value.every(isObject);
+  return Array.isArray(value) && value.every(isObject) && value.some((row) => Object.keys(row).length > 0);
 }
 
 function showRows(rows: JsonObject[]): string {

@@ -19,6 +19,8 @@ export interface InputFacts {
   /** Its values come from the manifest, or the manifest allows a dash. */
   mayStartWithDash: boolean;
   isPath: boolean;
+  /** It may be a string that no list or pattern limits. */
+  isFreeText: boolean;
 }
 
 /** The inputs and roots that a tool's templates can name, and those that they do name. */
@@ -111,6 +113,7 @@ export class Inputs {
       mayBeAbsent,
       mayStartWithDash: allowsDash(item) || (typeof schema === "object" && schema["x-allow-dash"] === true),
       isPath: variantsOf(item, root).some((variant) => variant["x-root"] !== undefined),
+      isFreeText: !isLimited(item),
     };
   }
 }
@@ -134,4 +137,13 @@ function allowsDash(schema: Schema | undefined): boolean {
   if (typeof schema !== "object") return false;
   if (schema["x-allow-dash"] || schema.enum || "const" in schema || schema.type === "null") return true;
   return schema.allOf?.some(allowsDash) || (schema.anyOf ?? schema.oneOf)?.every(allowsDash) || false;
+}
+
+function isLimited(schema: Schema | undefined): boolean {
+  if (typeof schema !== "object") return false;
+  if (schema.enum || "const" in schema || schema.pattern || /^(date|time|uuid)/.test(schema.format ?? ""))
+    return true;
+  if ([schema.type ?? "string"].flat().every((type) => /^(number|integer|boolean|null)$/.test(type)))
+    return true;
+  return schema.allOf?.some(isLimited) || (schema.anyOf ?? schema.oneOf)?.every(isLimited) || false;
 }

@@ -1,6 +1,7 @@
 import bytes from "bytes";
 import parseDuration from "parse-duration";
 import * as z from "zod";
+import { messageOf } from "../../runtime/errors.js";
 
 export const text = z.string().min(1);
 
@@ -39,7 +40,8 @@ export function regularExpression(flags: string): z.ZodString {
     try {
       new RegExp(pattern, flags);
     } catch (error) {
-      context.addIssue({ code: "custom", message: `${error instanceof Error ? error.message : error}.` });
+      const mend = /escape$/.test(messageOf(error)) ? " Write - and _ with no backslash." : "";
+      context.addIssue({ code: "custom", message: `${messageOf(error)}.${mend}` });
     }
   });
 }

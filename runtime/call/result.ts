@@ -38,9 +38,16 @@ export function validateOutput({ tool }: Call, result: JsonObject): void {
 }
 
 export function structuredReply({ tool, report }: Call, result: JsonObject): CallToolResult {
-  const text = JSON.stringify(result);
+  const text = jsonOf(result);
   if (Buffer.byteLength(text) > tool.maxOutputBytes) throw outputTooLarge(tool);
   return { content: [textBlock(text), ...report.content], structuredContent: result };
+}
+
+// JavaScript puts keys such as "1001" first, where they would push the warnings to the end.
+function jsonOf(result: JsonObject): string {
+  const members = Object.entries(result).map(([key, value]) => JSON.stringify({ [key]: value }).slice(1, -1));
+  const start = Object.keys(result).indexOf("warnings");
+  return `{${[...members.slice(start), ...members.slice(0, start)].filter(Boolean).join(",")}}`;
 }
 
 export function textReply(call: Call, output: TextOutput, fileTime: string | undefined): CallToolResult {

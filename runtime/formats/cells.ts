@@ -7,6 +7,8 @@ export interface Column {
   index: number;
   /** The JSON types that the output schema gives it. */
   types: Set<string>;
+  /** Whether the schema lets the column hold this text. */
+  admits(text: string): boolean;
 }
 
 const MISSING = new Set(["", "NA", "."]);
@@ -28,7 +30,11 @@ export function cellReader(
 ): (cell: string, row: number) => unknown {
   const numeric = isNumeric(column);
   const logical = column.types.has("boolean");
-  if (!numeric && !logical) return (cell) => cell;
+  if (!numeric && !logical) {
+    // NA may be Namibia or sodium, but it is no date.
+    const missing = column.types.has("null") ? [...MISSING].filter((text) => !column.admits(text)) : [];
+    return (cell) => (missing.includes(cell) ? null : cell);
+  }
   return (cell, row) => {
     const text = cell.trim();
     if (MISSING.has(text)) return null;

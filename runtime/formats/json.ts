@@ -1,5 +1,6 @@
 import { messageOf, ToolError } from "../errors.js";
 import type { JsonObject } from "../json.js";
+import { type ObjectSchema, propertyNamesOf, propertyOf, typesOf } from "../schema/schema.js";
 import { exactNumber } from "./numbers.js";
 
 const MAY_BE_INEXACT = /(?<![.\d])\d{16}|\d[eE][+-]?\d{3}/;
@@ -16,9 +17,15 @@ export function parseExactJson(text: string): unknown {
   );
 }
 
-export function readJson(text: string): unknown {
-  if (text.trim() === "") throw new ToolError("The output is empty, but the tool's output format is json.");
-  return parseOrExplain(text, "The output");
+export function readJson(text: string, schema: ObjectSchema): unknown {
+  if (text.trim() !== "") return parseOrExplain(text, "The output");
+  // For a list of no rows, `sqlite3 -json` prints nothing.
+  const isList = typesOf(propertyOf(schema, "result", schema), schema).has("array");
+  if (isList && propertyNamesOf(schema, schema).length === 1) return [];
+  throw new ToolError(
+    "The output is empty, but the tool's output format is json. If that means no rows, use output: jsonl, " +
+      "or give outputSchema the one property `result`, of type array.",
+  );
 }
 
 export function readJsonLines(text: string): JsonObject {

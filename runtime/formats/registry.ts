@@ -6,7 +6,7 @@ import { readTable } from "./table.js";
 import { decodeText } from "./text.js";
 
 const STRUCTURED: Record<Exclude<OutputFormat, "text">, (text: string, call: Call) => unknown> = {
-  json: readJson,
+  json: (text, { tool }) => readJson(text, tool.outputSchema ?? {}),
   jsonl: readJsonLines,
   csv: (text, { tool, report }) => readTable(text, ",", tool.outputSchema ?? {}, report),
   tsv: (text, { tool, report }) => readTable(text, "\t", tool.outputSchema ?? {}, report),

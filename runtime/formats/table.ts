@@ -1,9 +1,17 @@
-import { parse } from "csv-parse/sync";
+import { type Options, parse } from "csv-parse/sync";
 import type { Report } from "../call/report.js";
 import { messageOf, ToolError } from "../errors.js";
-import type { JsonObject } from "../json.js";
-import { itemOf, type ObjectSchema, propertyNamesOf, propertyOf, typesOf } from "../schema/schema.js";
-import { cellReader, usesDecimalComma } from "./cells.js";
+import { type JsonObject, own } from "../json.js";
+import {
+  itemOf,
+  type ObjectSchema,
+  propertyNamesOf,
+  propertyOf,
+  typesOf,
+  variantsOf,
+} from "../schema/schema.js";
+import { fits } from "../schema/validate.js";
+import { type Column, cellReader, usesDecimalComma } from "./cells.js";
 
 const SEPARATORS = [",", ";", "\t"];
 const SAMPLE_RECORDS = 20;
@@ -22,16 +30,51 @@ export function readTable(text: string, separator: string, schema: ObjectSchema,
   if (!header) return { rows: [] };
 
   const records = dataRecords(all.slice(headerAt + 1), header.length);
-  const columns = nameColumns(header, records, declared).map((column) => ({
-    ...column,
-    types: typesOf(propertyOf(row, column.name, schema), schema),
-  }));
+  const columns = nameColumns(header, records, declared).map((column): Column => {
+    const described = variantsOf(row, schema)
+      .map(({ properties }) => own(properties, column.name))
+      .filter((part) => part !== undefined);
+    return {
+      ...column,
+      types: typesOf(propertyOf(row, column.name, schema), schema),
+      admits: (cell) => described.length === 0 || described.some((part) => fits(cell, part, schema)),
+    };
+  });
   const decimalComma = delimiter === ";" && usesDecimalComma(records, columns);
   const readers = columns.map((column) => ({ ...column, read: cellReader(column, decimalComma, report) }));
+  const isMissing = missingTextFinder(text, dialect, all, headerAt);
   const rows = records.map((record, at) =>
-    Object.fromEntries(readers.map(({ name, index, read }) => [name, read(record[index] ?? "", at + 1)])),
+    Object.fromEntries(
+      readers.map(({ name, index, types, read }) => [
+        name,
+        types.has("string") && types.has("null") && isMissing(record, index)
+          ? null
+          : read(record[index] ?? "", at + 1),
+      ]),
+    ),
   );
   return { rows };
+}
+
+/** Where the header is quoted, as R's `write.csv` does it, all text is, and an NA with no quotes is missing. */
+function missingTextFinder(
+  text: string,
+  dialect: Dialect,
+  all: string[][],
+  headerAt: number,
+): (record: string[], index: number) => boolean {
+  let quotes: Map<string[] | undefined, string[]> | undefined;
+  return (record, index) => {
+    if (record[index] !== "NA") return false;
+    // Asking the parser about each cell is slow, so only such a table is read twice.
+    quotes ??= new Map(
+      readRecords(text, { ...dialect, cast: (_, { quoting }) => (quoting ? '"' : "") }).map((marks, at) => [
+        all[at],
+        marks,
+      ]),
+    );
+    return quotes.get(all[headerAt])?.every(Boolean) === true && !quotes.get(record)?.[index];
+  };
 }
 
 interface Dialect {
@@ -40,7 +83,7 @@ interface Dialect {
   ltrim?: boolean;
 }
 
-function readRecords(text: string, dialect: Dialect, to?: number): string[][] {
+function readRecords(text: string, dialect: Dialect & Pick<Options, "cast">, to?: number): string[][] {
   const options = { ...dialect, to, record_delimiter: ["\r\n", "\n", "\r"], relax_column_count: true };
   try {
     return parse(text, { ...options, relax_quotes: true });

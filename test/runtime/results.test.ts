@@ -34,6 +34,7 @@ const print = (tool, out, err) => server.call(tool, { out, err });
 beforeAll(async () => {
   const tools = [
     printer("json"),
+    printer("list", { outputSchema: object({ result: { type: "array" } }) }),
     printer("jsonl", { output: "jsonl" }),
     printer("csv", { output: "csv", outputSchema: PK }),
     printer("tsv", { output: "tsv", outputSchema: PK }),
@@ -129,6 +130,24 @@ describe("tables", () => {
     expect((await print(tool, out)).structuredContent).toEqual({ warnings: [], rows });
   });
 
+  test.each([
+    ['"site","day"\n"NA","2026-01-31"\nNA,NA\n', null],
+    ["site,day\nNA,2026-01-31\nNA,\n", "NA"],
+  ])("NA in a text column is null only where it cannot be text: %j", (out, site) => {
+    const type = ["string", "null"];
+    expect(
+      readTable(out, ",", rowsOf({ site: { type }, day: { type, format: "date" } }), new Report()).rows,
+    ).toEqual([
+      { site: "NA", day: "2026-01-31" },
+      { site, day: null },
+    ]);
+  });
+
+  test("no JSON is an error, except where the result is a list", async () => {
+    expect((await print("list", "")).structuredContent).toEqual({ warnings: [], result: [] });
+    expect((await print("json", "")).text).toContain("The output is empty");
+  });
+
   test("a title and a value that JSON cannot hold become warnings", async () => {
     expect((await print("csv", "Study 101\n\nID,DV\n1,Inf\n")).structuredContent).toEqual({
       warnings: [
@@ -193,6 +212,10 @@ describe("warnings", () => {
       .structuredContent;
     expect(warnings).toHaveLength(51);
     expect(warnings.slice(-2)).toEqual(["did not converge", "… and 21 more warnings."]);
+  });
+
+  test("they start the text, also where the keys are numbers", async () => {
+    expect((await print("json", '{"1001": 1, "a": 2}', "w")).text).toBe('{"warnings":["w"],"a":2,"1001":1}');
   });
 
   test("the manifest chooses which lines count", async () => {

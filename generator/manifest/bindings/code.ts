@@ -1,10 +1,11 @@
+import type { InputFacts } from "../inputs.js";
 import type { Place } from "../source.js";
 
 /** An entry of argv, with the inputs that it inserts. */
 export interface Word {
   text: string;
   place: Place;
-  inputs: string[];
+  inputs: ({ name: string } & Partial<InputFacts>)[];
 }
 
 interface Interpreter {
@@ -65,7 +66,7 @@ export function checkForCode(words: Word[], stdin: Word | undefined): void {
   const interpreter = INTERPRETERS.find(({ name }) => name.test(program));
   if (interpreter) for (const word of codeWords(interpreter, rest, stdin)) reportInput(word, program);
   else if (program === "ssh") for (const word of rest.slice(1)) reportInput(word, "the remote shell");
-  else if (QUERY_PROGRAM.test(program)) for (const word of rest) lintQuery(word, program);
+  else if (QUERY_PROGRAM.test(program)) lintQueries(program, rest, stdin);
   else if (LAUNCHER.test(program)) {
     const start = rest.findIndex((word) =>
       INTERPRETERS.some(({ name }) => name.test(programName(word.text))),
@@ -111,16 +112,27 @@ function codeWords(
 }
 
 function reportInput({ inputs, place }: Word, program: string): void {
-  if (inputs[0]) place.error(`The input "${inputs[0]}" would be run as code by ${program}.`, MEND);
+  if (inputs[0]) place.error(`The input "${inputs[0].name}" would be run as code by ${program}.`, MEND);
 }
 
 // A whole query as an input is the tool's purpose. A value pasted into one can change the query.
-function lintQuery({ text, inputs, place }: Word, program: string): void {
-  if (inputs[0] && /[\s'"(]/.test(text))
-    place.warn(
-      `The input "${inputs[0]}" is pasted into a query, where ${program} reads it as code.`,
-      "Bind it as a parameter, such as jq's --arg, or limit it with an enum or a pattern.",
-    );
+function lintQueries(program: string, args: Word[], stdin: Word | undefined): void {
+  const readsQueries = stdin && !/^[jy]q$/.test(program);
+  const runsPrograms = /^(sqlite3|duckdb)$/.test(program) && !args.some(({ text }) => /^--?safe$/.test(text));
+  for (const { text, inputs, place } of readsQueries ? [...args, stdin] : args) {
+    const input = inputs.find(({ isFreeText }) => isFreeText);
+    if (!input) continue;
+    if (/[\s'"(]/.test(text.replace(/\{\{.*?\}\}/g, "").trim()))
+      place.warn(
+        `The input "${input.name}" is pasted into a query, where ${program} reads it as code.`,
+        "Bind it as a parameter, such as jq's --arg, or limit it with an enum or a pattern.",
+      );
+    else if (runsPrograms && !input.isPath && text.startsWith("{{"))
+      place.warn(
+        `The input "${input.name}" could be a dot command such as .shell, which runs any program.`,
+        `Add -safe to the options of ${program}.`,
+      );
+  }
 }
 
 function programName(text: string): string {

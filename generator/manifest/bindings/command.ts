@@ -30,22 +30,19 @@ export function readCommand(
 
   const { stdin, cwd, stage } = command;
   if (stdin?.value === "json" || stdin === null) inputs.useAll();
-  const stdinWord = stdin
-    ? { text: stdin.value, place: stdin.place, inputs: inputs.useTemplate(stdin.value, stdin.place) }
-    : undefined;
-  checkForCode(words, stdinWord);
+  checkForCode(words, stdin ? readWord(stdin.value, stdin.place, inputs) : undefined);
   if (cwd) checkWorkingFolder(cwd, inputs);
   if (stage) checkStage(stage, cwd);
   if (cwd !== null) inputs.reportUnused(place);
 
   const output = command.output?.value ?? (outputSchema ? "json" : "text");
   if (outputSchema && command.output) checkOutput(output, outputSchema, command.output.place);
-  const mayStartWithDash = (name: string): boolean => inputs.factsOf(name)?.mayStartWithDash ?? false;
+  const dashed = words.flatMap((word) => word.inputs).filter(({ mayStartWithDash }) => mayStartWithDash);
   return {
     kind: "command",
     program,
     args,
-    allowDash: [...new Set(words.flatMap((word) => word.inputs))].filter(mayStartWithDash),
+    allowDash: [...new Set(dashed.map(({ name }) => name))],
     ...(stdin && { stdin: stdin.value }),
     output,
     ...(command.outputFile && { outputFile: readOutputFile(command.outputFile) }),
@@ -89,9 +86,14 @@ function readArguments(
         `No shell runs this command, so ${text} is a plain argument.`,
         "Put a pipeline in a script, and run that.",
       );
-    words.push({ text, place: here, inputs: inputs.useTemplate(text, here) });
+    words.push(readWord(text, here, inputs));
     return text;
   });
+}
+
+function readWord(text: string, place: Place, inputs: Inputs): Word {
+  const names = inputs.useTemplate(text, place);
+  return { text, place, inputs: names.map((name) => ({ name, ...inputs.factsOf(name) })) };
 }
 
 function checkProgram(program: string, word: Word | undefined, place: Place): boolean {
