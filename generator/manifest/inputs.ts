@@ -96,17 +96,21 @@ export class Inputs {
     }
   }
 
-  factsOf(name: string): InputFacts | undefined {
+  /** `present` are the inputs that a switch around the template has tested. */
+  factsOf(name: string, present: string[] = []): InputFacts | undefined {
     const root = this.#input?.schema;
     if (!root) return undefined;
     let schema: Schema | undefined = root;
     let mayBeAbsent = false;
-    for (const step of own(root.properties, name) === undefined ? name.split(".") : [name]) {
+    const steps = own(root.properties, name) === undefined ? name.split(".") : [name];
+    for (const [index, step] of steps.entries()) {
       const parent: Schema | undefined = innermost(schema, root);
       schema = propertyOf(parent, step, root);
       if (schema === undefined) return undefined;
       const hasDefault = typeof schema === "object" && schema.default !== undefined;
       mayBeAbsent ||= !(hasDefault || isRequired(step, parent)) || typesOf(schema, root).has("null");
+      const reached = `${steps.slice(0, index + 1).join(".")}.`;
+      if (present.some((tested) => `${tested}.`.startsWith(reached))) mayBeAbsent = false;
     }
     const item = innermost(schema, root);
     return {

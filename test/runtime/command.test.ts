@@ -37,6 +37,20 @@ tools:
       - "--tag={{tags}}"
       - "--maybe={{maybe}}"
       - '\{{n}} {{.Name}}'
+  - name: nested
+    description: d
+    inputSchema:
+      properties:
+        doses:
+          type: array
+          items: { type: object, properties: { mg: { type: number }, route: *text, ss: { type: boolean } } }
+        span: { type: object, properties: { from: *text, to: *text }, required: [from, to] }
+        fit: { type: object, default: {}, properties: { method: { type: string, default: FOCE } }, required: [method] }
+    command:
+      - echo
+      - [dose, "{{doses.mg}}", [by, "{{doses.route}}"], { if: doses.ss, then: [steady] }]
+      - { if: span, then: ["{{span.from}}", "{{span.to}}"] }
+      - "{{fit.method}}"
   - name: paths
     description: d
     inputSchema:
@@ -135,6 +149,17 @@ test.each([{ stem: "" }, { stem: "-x" }, { sets: [{ key: "-x", value: 1 }] }])(
     expect((await server.call("forms", input)).text).toContain('must not start with "-"');
   },
 );
+
+test("inside a repeated group, a group or a switch sees the same item", async () => {
+  const doses = [
+    { mg: 1, route: "iv" },
+    { mg: 2, ss: true },
+    { mg: 3, route: "oral", ss: false },
+  ];
+  expect((await server.call("nested", { doses, span: { from: "a", to: "b" } })).text).toBe(
+    "dose 1 by iv dose 2 steady dose 3 by oral a b FOCE\n",
+  );
+});
 
 test("paths at any depth become absolute, and other text stays", async () => {
   const data = join(server.folder, "data");

@@ -20,11 +20,11 @@ interface Interpreter {
 
 const INTERPRETERS: Interpreter[] = [
   {
-    name: /^(ba|da|a|z|k|mk|c|tc|fi)?sh$/,
+    name: /^((ba|da|a|z|k|mk|c|tc|fi)?sh|shell)$/,
     codeOption: /^(-[a-zA-Z]*c[a-zA-Z]*|--command)$/,
-    valueOption: /^[-+][a-z]*[oO]$/,
+    valueOption: /^([-+][a-z]*[oO]|--rcfile|--init-file)$/,
   },
-  { name: /^(R|Rscript|r)$/, codeOption: /^-e$/ },
+  { name: /^(r|rscript)$/, codeOption: /^-e$/, valueOption: /^(-[dg]|--encoding|--arch|--gui)$/ },
   { name: /^(python|pypy)[\d.]*$/, codeOption: /^-[a-zA-Z]*c$/, valueOption: /^-[WX]$/ },
   {
     name: /^(node|nodejs|bun|deno|tsx)$/,
@@ -39,7 +39,7 @@ const INTERPRETERS: Interpreter[] = [
   { name: /^php[\d.]*$/, codeOption: /^-[rBRE]$/, valueOption: /^-d$/ },
   { name: /^(octave|octave-cli|matlab)$/, codeOption: /^(--eval|-r|-batch)$/ },
   {
-    name: /^(pwsh|powershell|cmd)$/i,
+    name: /^(pwsh|powershell|cmd)$/,
     codeOption: /^(-c|-command|\/c|\/k)$/i,
     valueOption: /^-executionpolicy$/i,
   },
@@ -63,27 +63,38 @@ export function checkForCode(words: Word[], stdin: Word | undefined): void {
   const [first, ...rest] = words;
   if (!first) return;
   const program = programName(first.text);
-  const interpreter = INTERPRETERS.find(({ name }) => name.test(program));
+  const interpreter = interpreterOf(first);
   if (interpreter) for (const word of codeWords(interpreter, rest, stdin)) reportInput(word, program);
   else if (program === "ssh") for (const word of rest.slice(1)) reportInput(word, "the remote shell");
   else if (QUERY_PROGRAM.test(program)) lintQueries(program, rest, stdin);
-  else if (LAUNCHER.test(program)) {
-    const start = rest.findIndex((word) =>
-      INTERPRETERS.some(({ name }) => name.test(programName(word.text))),
-    );
-    if (start >= 0) checkForCode(rest.slice(start), stdin);
-  } else if (WRAPPER.test(program)) {
-    const start = rest.findIndex(
-      (word, index) => !/^(-|\d|\w+=)/.test(word.text) && !(program === "timeout" && index === 0),
-    );
-    const wrapped = rest[start];
-    if (wrapped?.inputs.length)
-      wrapped.place.error(
+  else {
+    const start = rest.findIndex((_, index) => startsProgram(program, rest, index));
+    const started = rest[start];
+    if (started?.inputs.length)
+      started.place.error(
         `An input cannot name the program that ${program} runs.`,
         "Write one tool for each program.",
       );
-    else if (wrapped) checkForCode(rest.slice(start), stdin);
+    else if (started) checkForCode(rest.slice(start), stdin);
   }
+}
+
+/** Whether `program` runs the word at `index` of its arguments. */
+function startsProgram(program: string, args: Word[], index: number): boolean {
+  const [before, word, after] = [args[index - 1], args[index], args[index + 1]];
+  if (!word) return false;
+  if (WRAPPER.test(program)) {
+    const isValue = /^-[uCgsIP]$/.test(before?.text ?? "") || (program === "timeout" && index === 0);
+    return !isValue && !/^(-|\d|\w+=)/.test(word.text);
+  }
+  const interpreter = interpreterOf(word);
+  if (!interpreter) return false;
+  // Any program may start another, as find and flock do, but there `sh` alone may be a plain word.
+  return LAUNCHER.test(program) || before?.text === "-exec" || interpreter.codeOption.test(after?.text ?? "");
+}
+
+function interpreterOf({ text }: Word): Interpreter | undefined {
+  return INTERPRETERS.find(({ name }) => name.test(programName(text).toLowerCase()));
 }
 
 function codeWords(
@@ -106,13 +117,27 @@ function codeWords(
       // As in --eval=CODE and -cCODE.
       if (codeOption.test(text.split("=")[0] ?? "") || codeOption.test(text.slice(0, 2))) code.push(word);
       else if ((text === "-" || text === "-s") && code.length === 0) break;
-    } else return firstWordIsCode && code.length === 0 ? [word] : code;
+    } else if (code.length > 0) return code;
+    else if (firstWordIsCode) return [word];
+    else {
+      lintScript(word);
+      return [];
+    }
   }
   return code.length === 0 && stdin ? [stdin] : code;
 }
 
 function reportInput({ inputs, place }: Word, program: string): void {
   if (inputs[0]) place.error(`The input "${inputs[0].name}" would be run as code by ${program}.`, MEND);
+}
+
+function lintScript({ inputs, place }: Word): void {
+  const input = inputs.find(({ isFreeText, isPath }) => isFreeText && !isPath);
+  if (input)
+    place.warn(
+      `The input "${input.name}" could name any file as the script to run.`,
+      "Limit it with an enum or an x-root.",
+    );
 }
 
 // A whole query as an input is the tool's purpose. A value pasted into one can change the query.
@@ -135,7 +160,8 @@ function lintQueries(program: string, args: Word[], stdin: Word | undefined): vo
   }
 }
 
+/** A variable stands for its default, or else for its own name, as in `${RSCRIPT}`. */
 function programName(text: string): string {
-  const path = text.replace(/\$\{\w+:-([^}]*)\}/g, "$1");
+  const path = text.replace(/\$\{(?:\w+:-)?([^}]*)\}/g, "$1");
   return (path.split(/[/\\]/).pop() ?? "").replace(/\.exe$/i, "");
 }

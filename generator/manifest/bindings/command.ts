@@ -26,7 +26,7 @@ export function readCommand(
       command.argv.place.at(0).error("argv must start with the program's name.");
     return undefined;
   }
-  checkPositions(args, command.argv.place, inputs, [], 1);
+  checkPositions([program, ...args], command.argv.place, inputs, [], false);
 
   const { stdin, cwd, stage } = command;
   if (stdin?.value === "json" || stdin === null) inputs.useAll();
@@ -117,22 +117,23 @@ function checkPositions(
   place: Place,
   inputs: Inputs,
   present: string[],
-  first = 0,
+  isFollowed: boolean,
 ): void {
   args.forEach((entry, index) => {
-    const here = place.at(first + index);
+    const here = place.at(index);
+    const shifts = isFollowed || index < args.length - 1;
     if (Array.isArray(entry)) return;
     if (typeof entry === "object") {
-      checkPositions(entry.args, here.at("then"), inputs, [...present, entry.if]);
+      checkPositions(entry.args, here.at("then"), inputs, [...present, entry.if], shifts);
       return;
     }
     const parts = parseTemplate(entry);
     const name = parts.length === 1 && parts[0] && "name" in parts[0] ? parts[0].name : undefined;
-    if (name === undefined || present.includes(name) || !inputs.factsOf(name)?.mayBeAbsent) return;
+    if (name === undefined || !inputs.factsOf(name, present)?.mayBeAbsent) return;
     const before = args[index - 1];
     const option = typeof before === "string" && /^--?\w[^=]*$/.test(before) ? before : undefined;
     const group = `a group that is left out as a whole: [${option ? `${option}, ` : ""}"{{${name}}}"]`;
-    if (index < args.length - 1)
+    if (shifts)
       here.error(
         `"${name}" may be absent, and then the arguments after it would shift.`,
         `Make it required, give it a default, or put it in ${group}.`,

@@ -1,12 +1,13 @@
 import { Validator } from "@cfworker/json-schema";
 import { formatNames } from "ajv-formats/dist/formats.js";
-import type { JsonObject } from "../../../runtime/json.js";
+import { isObject, type JsonObject, mapValues, own } from "../../../runtime/json.js";
 import {
   itemOf,
   mapSubschemas,
   type ObjectSchema,
   propertyNamesOf,
   referenced,
+  type Schema,
   typeOf,
   typesOf,
   variantsOf,
@@ -137,7 +138,19 @@ function checkPart(part: ObjectSchema, place: Place, root: ObjectSchema): void {
 // Ajv would compile code for each of these, which costs far more than one check that interprets the schema.
 function fitsOwnDefault(part: ObjectSchema, { $defs = {} }: ObjectSchema): boolean {
   const schema: object = JSON.parse(JSON.stringify({ $defs, ...part }));
-  return new Validator(schema, "2020-12").validate(part.default).valid;
+  return new Validator(schema, "2020-12").validate(withDefaults(part.default, part)).valid;
+}
+
+/** A default such as `{}` gets the defaults of its properties before it is checked. */
+function withDefaults(value: unknown, schema: Schema | undefined): unknown {
+  if (typeof schema !== "object") return value;
+  const given = value === undefined ? schema.default : value;
+  if (Array.isArray(given)) return given.map((item) => withDefaults(item, schema.items));
+  if (!isObject(given)) return given;
+  const filled = mapValues(schema.properties ?? {}, (property, name) =>
+    withDefaults(own(given, name), property),
+  );
+  return JSON.parse(JSON.stringify({ ...given, ...filled }));
 }
 
 const QUOTE_TEXT = "Put quotes around a value that is meant as text.";

@@ -1,7 +1,7 @@
 import { invalidInput } from "../../call/input.js";
 import { MAX_ARGUMENT_BYTES } from "../../limits.js";
 import type { ArgumentSpec, CommandBinding } from "../../spec.js";
-import { fillTemplate, parseTemplate, placeholdersOf, textOf } from "../../template.js";
+import { fillTemplate, parseTemplate, placeholdersOf, textOf, valueAt } from "../../template.js";
 import type { LookUp } from "../values.js";
 
 interface Argument {
@@ -47,11 +47,8 @@ function expandAll(entries: ArgumentSpec[], lookUp: LookUp): Argument[] {
 /** Leaves the group out where one of its own values is absent, and repeats it for each item of a list. */
 function expandGroup(group: ArgumentSpec[], lookUp: LookUp): Argument[] {
   const names = group.flatMap((entry) => (typeof entry === "string" ? placeholdersOf(entry) : []));
-  const values = new Map(names.map((name) => [name, lookUp(name)]));
-  const lists = [...values].flatMap(([name, value]) =>
-    Array.isArray(value) ? [{ name, items: value }] : [],
-  );
-  if ([...values.values()].some((value) => value === undefined || value === null)) return [];
+  if (names.some((name) => (lookUp(name) ?? null) === null)) return [];
+  const lists = names.flatMap((name) => listBehind(name, lookUp) ?? []);
   const [first] = lists;
   if (!first)
     return group.flatMap((entry) =>
@@ -59,14 +56,29 @@ function expandGroup(group: ArgumentSpec[], lookUp: LookUp): Argument[] {
     );
   const uneven = lists.find(({ items }) => items.length !== first.items.length);
   if (uneven) throw invalidInput([`${first.name} and ${uneven.name} must have the same number of items.`]);
-  return first.items.flatMap((item, index) => {
+  return first.items.flatMap((_, index) => {
     // Leaving it out would move each later item to another's place.
-    if (item === null) throw invalidInput([`${first.name}[${index}] is null, which cannot be an argument.`]);
+    const gap = lists.find(({ items }) => items[index] === null);
+    if (gap) throw invalidInput([`${gap.name}[${index}] is null, which cannot be an argument.`]);
     return expandGroup(group, (name) => {
-      const list = lists.find((candidate) => candidate.name === name);
-      return list ? list.items[index] : lookUp(name);
+      const list = lists.find((candidate) => `${name}.`.startsWith(`${candidate.name}.`));
+      if (!list) return lookUp(name);
+      const item = list.items[index];
+      return name === list.name ? item : valueAt(item, name.slice(list.name.length + 1));
     });
   });
+}
+
+/** For `doses.mg` it is `doses`, so that an inner group or switch sees the same item as its group. */
+function listBehind(name: string, lookUp: LookUp): { name: string; items: unknown[] } | undefined {
+  if (!Array.isArray(lookUp(name))) return undefined;
+  const steps = name.split(".");
+  for (const index of steps.keys()) {
+    const start = steps.slice(0, index + 1).join(".");
+    const items = lookUp(start);
+    if (Array.isArray(items)) return { name: start, items };
+  }
+  return undefined;
 }
 
 function fill(template: string, lookUp: LookUp): Argument {

@@ -23,3 +23,7 @@ tools:
     description: A pattern of another dialect.
     inputSchema: { type: object, properties: { id: { type: string, pattern: 'a\-b' } } }
     command: { argv: [cat], stdin: json }
+  - name: script
+    description: Any file as the script.
+    inputSchema: *text
+    command: [Rscript, "scripts/{{text}}.R"]
