@@ -1,32 +1,12 @@
+import type { CheckModelHandlerOutput } from "../../generated/nonmem/types.js";
 import { checkColumns } from "./check-columns.js";
 import { describeData } from "./control/data.js";
 import { fileReferences, placeOf, pointsOutside } from "./control/file-references.js";
 import { resolveInputs } from "./control/inputs.js";
-import { loadModel, type Model } from "./control/model.js";
+import { loadModel } from "./control/model.js";
+import type { Reply } from "./reply.js";
 
-export interface ModelCheck {
-  control_stream: string;
-  /** No errors. It does not say that NM-TRAN will accept the model. */
-  ok: boolean;
-  errors: string[];
-  inputs: { record: string; path: string }[];
-  outputs: { record: string; path: string; outside_run_folder: boolean }[];
-  warnings: string[];
-}
-
-/** Names inside Fortran code are not rewritten when a run is staged. */
-function filesOpenedInCode({ problems }: Model): string[] {
-  return problems
-    .flat()
-    .flatMap((record) => record.lines)
-    .flatMap(({ text, file, number }) => {
-      const path = /^[^;]*\bOPEN\s*\([^;]*?\bFILE\s*=\s*['"]([^'"]+)/i.exec(text)?.[1];
-      if (!path || !pointsOutside(path.replaceAll("\\", "/"))) return [];
-      return `${file}:${number}: the code opens ${path}, outside the run's folder. Use a plain file name.`;
-    });
-}
-
-export function checkModel(root: string, controlStream: string): ModelCheck {
+export function checkModel(root: string, controlStream: string): Reply<CheckModelHandlerOutput> {
   const model = loadModel(root, controlStream);
   const { found, errors, warnings } = resolveInputs(root, model);
 
@@ -54,6 +34,6 @@ export function checkModel(root: string, controlStream: string): ModelCheck {
     errors: [...new Set(errors)],
     inputs: found.map(({ record, file }) => ({ record, path: file.name })),
     outputs: outputs.map(({ record, path }) => ({ record, path, outside_run_folder: pointsOutside(path) })),
-    warnings: [...new Set([...warnings, ...filesOpenedInCode(model)])],
+    warnings: [...new Set(warnings)],
   };
 }

@@ -1,34 +1,12 @@
 import { ToolError } from "toolcast/runtime";
+import type { CompareRunsHandlerOutput as Comparison } from "../../generated/nonmem/types.js";
 import { type Basis, basisOf, differences } from "./comparability.js";
-import type { Covariance, ObjectiveKind, Outcome } from "./output/step.js";
+import type { ObjectiveKind } from "./output/step.js";
+import type { Reply } from "./reply.js";
 import { resultsOf } from "./results.js";
 import { openRun, type RunLocation } from "./run.js";
 
-export interface ComparedRun {
-  run_id: string;
-  outcome: Outcome;
-  covariance: Covariance;
-  method: string | null;
-  objective_kind: ObjectiveKind | null;
-  ofv: number | null;
-  /** Those that were estimated. */
-  n_parameters: number | null;
-  aic: number | null;
-  /** This run's value less the reference's. */
-  delta_ofv: number | null;
-  delta_parameters: number | null;
-  delta_aic: number | null;
-  as_of: string | null;
-}
-
-export interface Comparison {
-  /** The first run. */
-  reference: string;
-  runs: ComparedRun[];
-  warnings: string[];
-  /** That of the oldest run. */
-  as_of?: string;
-}
+type ComparedRun = Comparison["runs"][number];
 
 interface Entry {
   row: ComparedRun;
@@ -83,8 +61,8 @@ function obstacles(entry: Entry, reference: Entry): string[] {
   return [...(bothRan ? differences(entry.basis, reference.basis) : []), ...doubts];
 }
 
-/** Compares each run with the first. */
-export async function compareRuns(runs: (RunLocation & { run_id: string })[]): Promise<Comparison> {
+/** Compares each run with the first. The whole is as of its oldest run. */
+export async function compareRuns(runs: (RunLocation & { run_id: string })[]): Promise<Reply<Comparison>> {
   const hashes = new Map<string, string>();
   const entries: Entry[] = [];
   for (const run of runs) entries.push(await readEntry(run.run_id, run, hashes));

@@ -1,4 +1,5 @@
 /** The parameters of one step: from the raw output file where that is the run's, else from the listing. */
+import type { GetResultsHandlerOutput } from "../../generated/nonmem/types.js";
 import { type Declared, declaredParameters } from "./control/parameters.js";
 import { optionValues, type Problem, recordsNamed } from "./control/records.js";
 import { belongsTo, type ExtTable, finestObjective, ROW, valuesOf } from "./output/ext.js";
@@ -6,16 +7,7 @@ import { printedConditionNumber, printedValues, type ValuesByName } from "./outp
 import type { Step } from "./output/step.js";
 import type { Run } from "./run.js";
 
-export interface Parameter {
-  name: string;
-  label: string | null;
-  estimate: number | null;
-  se: number | null;
-  /** In percent of the estimate. */
-  rse: number | null;
-  /** Not estimated by itself. As in NONMEM's own output, that includes the copies in a SAME block. */
-  fixed: boolean | null;
-}
+export type Parameter = GetResultsHandlerOutput["parameters"][number];
 
 export interface Estimates {
   ofv: number | null;

@@ -1,48 +1,14 @@
-import type { JobState } from "toolcast/runtime";
+import type { GetResultsHandlerOutput } from "../../generated/nonmem/types.js";
 import { type Estimates, estimatesOf, type Parameter } from "./estimates.js";
 import { modelChanges } from "./model-changes.js";
 import { type ExtTable, readExtTables } from "./output/ext.js";
-import { type PrintedShrinkage, printedShrinkage } from "./output/printed.js";
-import {
-  type Covariance,
-  type Flag,
-  hasResults,
-  type ObjectiveKind,
-  type Outcome,
-  type Step,
-} from "./output/step.js";
+import { printedShrinkage } from "./output/printed.js";
+import { hasResults, type ObjectiveKind, type Step } from "./output/step.js";
+import type { Reply } from "./reply.js";
 import { openRun, type Run, type RunLocation, stateOf } from "./run.js";
 
-interface Summary {
-  outcome: Outcome;
-  ofv: number | null;
-  objective_kind: ObjectiveKind | null;
-  method: string | null;
-  covariance: Covariance;
-  flags: Flag[];
-}
-
-export interface StepResult extends Summary {
-  step: number;
-  problem: number;
-  subproblem: number | null;
-  estimates: Record<string, number | null> | null;
-  warnings: string[];
-}
-
-export interface RunResults extends Summary {
-  state: JobState;
-  parameters: Parameter[];
-  shrinkage: (PrintedShrinkage & { label: string | null })[] | null;
-  condition_number: number | null;
-  steps: StepResult[];
-  nonmem_version: string | null;
-  /** As the listing prints it. Unlike `as_of`, it survives a copy of the files. */
-  stop_time: string | null;
-  warnings: string[];
-  /** When the run's output was last written. Absent where there is none. */
-  as_of?: string;
-}
+type RunResults = Reply<Omit<GetResultsHandlerOutput, "run_id">>;
+type StepResult = RunResults["steps"][number];
 
 /** Keeps the result of a simulation study with thousands of subproblems within a reply's limit. */
 const MAX_STEPS = 500;

@@ -1,25 +1,13 @@
-import type { JobState } from "toolcast/runtime";
+import type { GetRunStatusHandlerOutput } from "../../generated/nonmem/types.js";
 import { belongsTo, finestObjective } from "./output/ext.js";
 import { type ExtTail, readExtTail } from "./output/ext-tail.js";
-import { kindOfMethod, type ObjectiveKind, type Outcome } from "./output/step.js";
+import { kindOfMethod } from "./output/step.js";
 import { plannedSteps } from "./output/verdict.js";
+import type { Reply } from "./reply.js";
 import { objectiveCaution } from "./results.js";
 import { openRun, type Run, type RunLocation, stateOf } from "./run.js";
 
-export interface RunStatus {
-  state: JobState;
-  /** Null while the run goes on. */
-  outcome: Outcome | null;
-  step: number | null;
-  method: string | null;
-  /** Negative during burn-in. */
-  iteration: number | null;
-  /** The latest iteration's while the run goes on, and afterwards the final one, if any. */
-  ofv: number | null;
-  objective_kind: ObjectiveKind | null;
-  warnings: string[];
-  as_of?: string;
-}
+type RunStatus = Reply<Omit<GetRunStatusHandlerOutput, "run_id" | "submission">>;
 
 function finalObjective(run: Run): { ofv: number | null; tail?: ExtTail } {
   const last = run.steps.at(-1);

@@ -182,8 +182,8 @@ test("passes NONMEM's own warnings on", async () => {
   ]);
 });
 
-test("labels the parameters of $THETAS, $OMEGAS and $SIGMAS", async () => {
-  const model = MODEL.replace(/\$(THETA|OMEGA|SIGMA)/g, "$&S");
+test("labels the parameters of $THETAS, $OMEGAS and $SIGMAS, with FIX against its number", async () => {
+  const model = MODEL.replace(/\$(THETA|OMEGA|SIGMA)/g, "$&S").replace("2 FIX", "2FIX");
   const { parameters } = await read(runFiles("run1", { model }));
   expect(parameters.map(({ label }) => label)).toEqual(["CL", "slope", "IIV CL", "additive"]);
 });

@@ -102,3 +102,19 @@ test("a model that is named by a number keeps its name", async () => {
     listing: "1.lst",
   });
 });
+
+test("copies the files that the model's Fortran opens or includes, where they exist", async () => {
+  const code = `" OPEN(50,FILE='../in/cov.txt')\n" INCLUDE 'my.inc'\n" OPEN(51,FILE='new.txt')\n" OPEN(52,FILE='sdtab1')`;
+  const { run, read } = await stage(
+    {
+      "m/run1.mod": MODEL.replace("$PRED", `$PRED\n${code}`),
+      "m/data.csv": DATA,
+      "m/my.inc": "",
+      "m/sdtab1": "an earlier run's table",
+      "in/cov.txt": "70",
+    },
+    "m/run1.mod",
+  );
+  expect(readdirSync(run).sort()).toEqual(["cov.txt", "data.csv", "my.inc", "run1.mod"]);
+  expect(read("run1.mod")).toContain(code.replace("../in/", ""));
+});

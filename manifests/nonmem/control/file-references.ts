@@ -71,6 +71,20 @@ export function fileReferences({ problems, includes }: ExpandedStream): FileRefe
   return references;
 }
 
+const NAME_IN_CODE = /^([^;!]*(?:\bOPEN\s*\([^;]*?\bFILE\s*=|"\s*INCLUDE)\s*['"])([^'"]+)/i;
+
+/** The files that the model's Fortran opens or includes. Whether it reads or writes them is unknown. */
+export function referencesInCode({ problems }: ExpandedStream): FileReference[] {
+  return problems.flat().flatMap(({ name, lines }) =>
+    lines.flatMap((line): FileReference[] => {
+      const [, before = "", text] = NAME_IN_CODE.exec(line.text) ?? [];
+      if (text === undefined) return [];
+      const token = { text, line, start: before.length, end: before.length + text.length };
+      return [{ record: `$${name}`, token, path: pathOf(token), role: "input" }];
+    }),
+  );
+}
+
 export const pointsOutside = (path: string): boolean =>
   /^(\.\.(\/|$)|\/|~|[a-z]:)/i.test(posix.normalize(path));
 

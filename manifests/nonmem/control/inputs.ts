@@ -1,5 +1,11 @@
-import { type FoundFile, locate } from "../files.js";
-import { type FileReference, fileReferences, placeOf } from "./file-references.js";
+import { type FoundFile, findFile, locate } from "../files.js";
+import {
+  type FileReference,
+  fileReferences,
+  placeOf,
+  pointsOutside,
+  referencesInCode,
+} from "./file-references.js";
 import { includeOn, type Model, pathFrom } from "./model.js";
 
 export interface ResolvedInputs {
@@ -15,7 +21,8 @@ export const isReservedInclude = (name: string): boolean => /^nonmem_reserved\w*
 /** Looks for every file that the model reads. */
 export function resolveInputs(root: string, model: Model): ResolvedInputs {
   const result: ResolvedInputs = { found: [], errors: [], warnings: [] };
-  for (const reference of fileReferences(model).filter(({ role }) => role === "input")) {
+  const references = fileReferences(model);
+  for (const reference of references.filter(({ role }) => role === "input")) {
     const file = locate(root, pathFrom(model.directory, reference.path));
     const subject = `${placeOf(reference.token)}: the ${reference.record} file ${reference.token.text}`;
     if (typeof file !== "string") {
@@ -29,6 +36,17 @@ export function resolveInputs(root: string, model: Model): ResolvedInputs {
     } else {
       result.errors.push(`${subject} ${file}. Its path starts at the control stream's folder.`);
     }
+  }
+  // The code finds what it would find beside the model. Fortran would open a missing file as an empty one.
+  for (const reference of referencesInCode(model)) {
+    const { path, token } = reference;
+    if (references.some((other) => other.role === "output" && other.path === path)) continue;
+    const file = findFile(root, pathFrom(model.directory, path));
+    if (file) result.found.push({ ...reference, file });
+    else if (pointsOutside(path))
+      result.warnings.push(
+        `${placeOf(token)}: the code opens ${token.text}, outside the run's folder. Use a plain file name.`,
+      );
   }
   for (const line of model.includes.flatMap(({ content }) => content?.lines ?? [])) {
     const nested = includeOn(line);

@@ -35,6 +35,7 @@ const ALIASES = new Map([
   ["THTA", "THETA"],
   ["OMEGAS", "OMEGA"],
   ["SIGMAS", "SIGMA"],
+  ["TABLES", "TABLE"],
   ["SIMULATE", "SIMULATION"],
   ["SIML", "SIMULATION"],
   ["ESTIMATE", "ESTIMATION"],

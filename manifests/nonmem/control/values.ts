@@ -22,6 +22,12 @@ export const MAX_REPEATS = 10_000;
 const WITH_ARGUMENTS = ["BLOCK", "DIAGONAL", "SAME", "VALUES", "NAMES", "SCALE"];
 const isFixed = (token: Token): boolean => abbreviates(token.text, "FIXED");
 
+/** `1FIX` is two words. */
+function splitFixed(token: Token): Token[] {
+  const words = /^([-+.\d][-+.\dED]*)(FIX(?:ED?)?)$/i.exec(token.text);
+  return words ? words.slice(1).map((text) => ({ ...token, text })) : [token];
+}
+
 /** Parentheses hold the bounds of one theta, but any number of omegas or sigmas. */
 function valuesIn(group: Token[], recordName: string): InitialValue[] {
   const numbers = group.filter((token) => parseNumber(token.text) !== null);
@@ -42,7 +48,8 @@ function valuesIn(group: Token[], recordName: string): InitialValue[] {
 export function readValues(record: ControlRecord): Values {
   const values: InitialValue[] = [];
   const options: Values["options"] = new Map();
-  const pending = record.tokens.toReversed();
+  const tokens = record.tokens.flatMap(splitFixed);
+  const pending = tokens.toReversed();
   const takeGroup = (): Token[] =>
     pending.splice(pending.findLastIndex(({ text }) => text === ")")).reverse();
   let latest: InitialValue[] = [];
@@ -83,6 +90,6 @@ export function readValues(record: ControlRecord): Values {
       for (const value of latest) value.fixed = true;
     }
   }
-  if (record.tokens.some(isFixed)) options.set("FIXED", []);
+  if (tokens.some(isFixed)) options.set("FIXED", []);
   return { values, options };
 }
