@@ -76,7 +76,7 @@ function openFound(file: FoundFile): number {
   throw new ToolError(`${file.name} was replaced while it was being read. Try again.`);
 }
 
-function readAt(descriptor: number, { size }: FoundFile, start: number, length: number): Buffer {
+function readAt(descriptor: number, size: number, start: number, length: number): Buffer {
   const buffer = Buffer.alloc(Math.max(0, Math.min(length, size - start)));
   return buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, start));
 }
@@ -87,7 +87,7 @@ export type ReadAt = (start: number, length: number) => Buffer;
 export function withReads<T>(file: FoundFile, work: (read: ReadAt) => T): T {
   const descriptor = openFound(file);
   try {
-    return work((start, length) => readAt(descriptor, file, start, length));
+    return work((start, length) => readAt(descriptor, file.size, start, length));
   } finally {
     closeSync(descriptor);
   }
@@ -96,12 +96,14 @@ export function withReads<T>(file: FoundFile, work: (read: ReadAt) => T): T {
 export const readBytes = (file: FoundFile, start: number, length: number): Buffer =>
   withReads(file, (read) => read(start, length));
 
-/** The file as far as it went when it was found. Other calls get their turn between the pieces. */
+/** The file as far as it went when it was opened. Other calls get their turn between the pieces. */
 export async function* byteChunks(file: FoundFile): AsyncGenerator<Buffer> {
   const descriptor = openFound(file);
   try {
-    for (let start = 0; start < file.size; ) {
-      const chunk = readAt(descriptor, file, start, CHUNK_BYTES);
+    // On NFS, only opening a file brings its size up to date.
+    const { size } = fstatSync(descriptor);
+    for (let start = 0; start < size; ) {
+      const chunk = readAt(descriptor, size, start, CHUNK_BYTES);
       if (chunk.length === 0) throw new ToolError(`${file.name} shrank while it was being read. Try again.`);
       start += chunk.length;
       yield chunk;

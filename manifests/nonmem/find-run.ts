@@ -99,7 +99,9 @@ export async function findRun(context: Context, id: string, wait?: number): Prom
   }
   if (others.length > 0) {
     const named = [only, ...others].slice(0, MOST_NAMED).join(", ");
-    throw new ToolError(`${id} could mean ${others.length + 1} runs. Give one of these as run_id: ${named}.`);
+    throw new ToolError(
+      `${id} could mean ${others.length + 1} runs. Give one of these as run_id: ${named}. Submitted runs stand first, from the newest.`,
+    );
   }
   return findRun(context, only, wait);
 }
