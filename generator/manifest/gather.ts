@@ -65,12 +65,11 @@ export function gather(top: Source, sources: Sources): Gathered {
     const settled = [...decided, ...roots.keys()];
     const defaults = [...inherited.defaults, readSettings(outline.defaults, '"defaults"')];
 
-    for (const [index, value] of outline.tools?.value.entries() ?? []) {
-      const place = outline.tools?.place.at(index) ?? source.root;
-      const tool = readFields(toolOutlineShape, value, place, "The tool");
-      if (isObject(value)) tools.push({ tool, place, defaults, overrides: inherited.overrides });
-    }
     const layers = { defaults, overrides: inherited.overrides };
+    for (const { value, place } of itemsOf(outline.tools)) {
+      const tool = readFields(toolOutlineShape, value, place, "The tool");
+      if (isObject(value)) tools.push({ tool, place, ...layers });
+    }
     for (const { value, place } of itemsOf(outline.resources))
       resources.push({ own: readFields(resourceShape, value, place, "The resource"), place, ...layers });
     for (const { value, place } of itemsOf(outline.prompts))

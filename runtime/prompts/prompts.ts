@@ -7,6 +7,7 @@ import {
   ProtocolErrorCode,
 } from "@modelcontextprotocol/server";
 import { audited } from "../audit/audit.js";
+import { findHandler } from "../bindings/handler/find.js";
 import type { Dialogue } from "../call/dialogue.js";
 import { handlerKey, type PromptContext } from "../handler.js";
 import { type Caller, type Host, mayUse } from "../host.js";
@@ -114,13 +115,11 @@ async function runHandler(
   values: Values,
   context: PromptContext,
 ): Promise<PromptMessage[]> {
-  const key = handlerKey(reference);
-  const handler = own(host.handlers, key);
-  if (typeof handler !== "function") throw new Error(`The handler ${key} is not a function.`);
+  const handler = findHandler(host, reference);
   const returned: unknown = await handler(values, context);
   if (typeof returned === "string") return [{ role: "user", content: { type: "text", text: returned } }];
   if (Array.isArray(returned) && returned.every(isSpecType.PromptMessage)) return returned;
-  throw new Error(`The handler ${key} must return a text or a list of messages.`);
+  throw new Error(`The handler ${handlerKey(reference)} must return a text or a list of messages.`);
 }
 
 function invalid(message: string): ProtocolError {

@@ -1,10 +1,10 @@
 import { ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
+import { findHandler } from "../bindings/handler/find.js";
 import { Report } from "../call/report.js";
 import { ToolError } from "../errors.js";
 import { handlerKey, type ResourceContext } from "../handler.js";
 import type { Caller, Host } from "../host.js";
 import { JobAccess } from "../jobs/access.js";
-import { own } from "../json.js";
 import type { HandlerReference } from "../spec.js";
 import type { Values } from "./pattern.js";
 
@@ -16,15 +16,13 @@ export async function textFromHandler(
   values: Values,
   signal: AbortSignal,
 ): Promise<string> {
-  const key = handlerKey(reference);
-  const handler = own(host.handlers, key);
-  if (typeof handler !== "function") throw new Error(`The handler ${key} is not a function.`);
+  const handler = findHandler(host, reference);
   const jobs = new JobAccess({ host, caller, signal, report: new Report() });
   const context: ResourceContext = { roots: { ...host.roots }, jobs, signal };
   try {
     const text: unknown = await handler(values, context);
     if (typeof text === "string") return text;
-    throw new Error(`The handler ${key} must return a text.`);
+    throw new Error(`The handler ${handlerKey(reference)} must return a text.`);
   } catch (error) {
     throw error instanceof ToolError
       ? new ProtocolError(ProtocolErrorCode.InvalidParams, error.message)

@@ -2,10 +2,10 @@ import type { Call, Output } from "../../call/call.js";
 import { untilAborted } from "../../call/deadline.js";
 import { ToolError } from "../../errors.js";
 import { handlerKey } from "../../handler.js";
-import { own } from "../../json.js";
 import { attachFiles } from "../../scratch/attach.js";
 import type { HandlerReference } from "../../spec.js";
 import { openContext } from "./context.js";
+import { findHandler } from "./find.js";
 import { toJson } from "./to-json.js";
 
 export async function runHandler(call: Call, reference: HandlerReference): Promise<Output> {
@@ -24,9 +24,7 @@ export async function invokeHandler(
   reference: HandlerReference,
   argument: unknown,
 ): Promise<unknown> {
-  const handler = own(call.host.handlers, handlerKey(reference));
-  if (typeof handler !== "function")
-    throw new ToolError(`The handler ${handlerKey(reference)} is not a function.`);
+  const handler = findHandler(call.host, reference);
   const { context, close } = openContext(call);
   try {
     const returned: unknown = await untilAborted(call.signal, (async () => handler(argument, context))());
