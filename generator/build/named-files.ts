@@ -56,7 +56,9 @@ function fileNamedBy(text: string, workDir: string, dir: string): string[] {
 
 function sourcedBy(file: string, dir: string): string[] {
   if (!/\.r$/i.test(file)) return [];
-  const calls = readFileSync(file, "utf8").matchAll(/^[^#\n]*\bsource\(\s*["']([^"'\n]+)["']/gm);
+  const calls = readFileSync(file, "utf8").matchAll(
+    /^[^#\n]*\bsource\(\s*(?:file\s*=\s*)?["']([^"'\n]+)["']/gm,
+  );
   return [...calls].flatMap(([, path = ""]) => fileNamedBy(path, dir, dir));
 }
 

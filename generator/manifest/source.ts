@@ -87,7 +87,10 @@ export class Source {
       this.report("error", offset, "The file is not UTF-8 text.", "Save it with the encoding UTF-8.");
       return undefined;
     }
-    const faults = [...document.errors, ...document.warnings];
+    // R Markdown closes its YAML with `---`, which here would open a second, empty document.
+    const faults = [...document.errors, ...document.warnings].filter(
+      ({ code, pos }) => code !== "MULTIPLE_DOCS" || this.#text.slice(pos[0]).trim() !== "---",
+    );
     this.#reportSyntax(faults);
     if (faults.length > 0) return undefined;
     try {

@@ -56,24 +56,30 @@ export function readTable(text: string, separator: string, schema: ObjectSchema,
   return { rows };
 }
 
-/** Where the header is quoted, as R's `write.csv` does it, all text is, and an NA with no quotes is missing. */
+/**
+ * Databases tell a missing text from "" by the quotes. Where the header is quoted, as R's
+ * `write.csv` does it, all text is, so an NA with no quotes is missing too.
+ */
 function missingTextFinder(
   text: string,
   dialect: Dialect,
   all: string[][],
   headerAt: number,
 ): (record: string[], index: number) => boolean {
+  const hasQuotes = text.includes('"');
   let quotes: Map<string[] | undefined, string[]> | undefined;
   return (record, index) => {
-    if (record[index] !== "NA") return false;
-    // Asking the parser about each cell is slow, so only such a table is read twice.
+    const cell = record[index];
+    if (cell !== "" && cell !== "NA") return false;
+    if (!hasQuotes) return cell === "";
+    // Asking the parser about each cell is slow, so the table is read again only now.
     quotes ??= new Map(
       readRecords(text, { ...dialect, cast: (_, { quoting }) => (quoting ? '"' : "") }).map((marks, at) => [
         all[at],
         marks,
       ]),
     );
-    return quotes.get(all[headerAt])?.every(Boolean) === true && !quotes.get(record)?.[index];
+    return !quotes.get(record)?.[index] && (cell === "" || Boolean(quotes.get(all[headerAt])?.[0]));
   };
 }
 

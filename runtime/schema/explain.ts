@@ -6,6 +6,7 @@ import { propertyNamesOf } from "./schema.js";
 export type Side = "input" | "output";
 
 const MOST_SHOWN = 10;
+const MOST_CHOICES_SHOWN = 50;
 
 /** Turns Ajv's errors into sentences that name the field, what it holds and, for output, the mend. */
 export function explainErrors(errors: readonly ErrorObject[], value: unknown, side: Side): string[] {
@@ -40,8 +41,11 @@ function explain(error: ErrorObject, value: unknown, side: Side): string {
       const mend = side === "output" ? typeMend(types, data) : "";
       return `${name()} must be ${types.map(withArticle).join(" or ")}${inBranch}${found}.${mend}`;
     }
-    case "enum":
-      return `${name()} must be one of ${params.allowedValues.map(show).join(", ")}${inBranch}${found}.`;
+    case "enum": {
+      const allowed: unknown[] = params.allowedValues;
+      const more = allowed.length > MOST_CHOICES_SHOWN ? `, … (${allowed.length} in all)` : "";
+      return `${name()} must be one of ${allowed.slice(0, MOST_CHOICES_SHOWN).map(show).join(", ")}${more}${inBranch}${found}.`;
+    }
     case "const":
       return `${name()} must be ${show(params.allowedValue)}${inBranch}${found}.`;
     default:

@@ -20,13 +20,14 @@ test("carries the files that bindings name and what R files source, but no secre
   const { out } = await built({
     "toolcast.yaml": manifestOf('name: a, command: [Rscript, scripts/a.R, "--config={{@dir}}/a.cfg", .env]'),
     "scripts/a.R": 'source("scripts/shared.R")\n# source("scripts/unused.R")',
-    "scripts/shared.R": "",
+    "scripts/shared.R": 'source(file = "scripts/deeper.R")',
+    "scripts/deeper.R": "",
     "scripts/unused.R": "",
     "a.cfg": "",
     ".env": "TOKEN=1",
   });
-  const names = ["scripts/a.R", "scripts/shared.R", "a.cfg", "scripts/unused.R", ".env"];
-  expect(names.filter((name) => existsSync(join(out, name)))).toEqual(names.slice(0, 3));
+  const names = ["scripts/a.R", "scripts/shared.R", "scripts/deeper.R", "a.cfg", "scripts/unused.R", ".env"];
+  expect(names.filter((name) => existsSync(join(out, name)))).toEqual(names.slice(0, 4));
 });
 
 test("carries includes from above the manifest's folder and shipped ones", async () => {

@@ -218,3 +218,10 @@ test("any text of a manifest compiles, and is served unchanged", async () => {
   expect((await client.listTools()).tools).toMatchObject(tools);
   expect(client.getInstructions()).toBe(samples[0].note);
 });
+
+test("a manifest may end with ---, as the header of R Markdown does", async () => {
+  const manifest = "---\nname: s\ntools: [{ name: a, description: d, command: [date] }]\n---\n";
+  const cwd = folderWith({ "toolcast.yaml": manifest, "two.yaml": `${manifest}name: t\n` });
+  expect((await toolcast(["check"], { cwd })).status).toBe(0);
+  expect((await toolcast(["check", "two.yaml"], { cwd })).status).toBe(1);
+});

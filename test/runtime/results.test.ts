@@ -3,6 +3,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { Report } from "../../runtime/call/report.js";
 import { parseExactJson } from "../../runtime/formats/json.js";
 import { readTable } from "../../runtime/formats/table.js";
+import { compileCheck } from "../../runtime/schema/validate.js";
 import { serve } from "../support/client.js";
 
 const object = (properties, more) => ({ type: "object", properties, ...more });
@@ -113,6 +114,11 @@ describe("numbers", () => {
   });
 });
 
+test("an error shows only the start of a long list of choices", () => {
+  const check = compileCheck({ enum: Array.from({ length: 5000 }, (_, at) => at) }, "input");
+  expect(check("x")[0]).toMatch(/ 48, 49, … \(5000 in all\), but is the string "x"\.$/);
+});
+
 describe("tables", () => {
   const rows = [
     { ID: "007", DV: 1.5, BLQ: false },
@@ -140,6 +146,15 @@ describe("tables", () => {
     ).toEqual([
       { site: "NA", day: "2026-01-31" },
       { site, day: null },
+    ]);
+  });
+
+  test("an empty text with no quotes is missing, as databases write it", () => {
+    const schema = rowsOf({ id: { type: "string" }, note: { type: ["string", "null"] } });
+    expect(readTable('id,note\n1,\n2,""\n,x', ",", schema, new Report()).rows).toEqual([
+      { id: "1", note: null },
+      { id: "2", note: "" },
+      { id: "", note: "x" },
     ]);
   });
 
