@@ -28,8 +28,17 @@ export function readTable(text: string, separator: string, schema: ObjectSchema,
     report.warn(`Above the table's header: ${title.filter(Boolean).join(delimiter)}`);
   const header = all[headerAt];
   if (!header) return { rows: [] };
+  const takesOthers = variantsOf(row, schema).some(
+    (part) => part.additionalProperties || part.patternProperties,
+  );
+  if (!takesOthers) requireHeader(header, declared);
 
   const records = dataRecords(all.slice(headerAt + 1), header.length);
+  const joined = delimiter === "\t" ? records.findIndex((record) => record.some(holdsRows)) : -1;
+  if (joined >= 0)
+    report.caution(
+      `A cell of row ${joined + 1} holds tabs and lines. A stray " may have joined several rows.`,
+    );
   const columns = nameColumns(header, records, declared).map((column): Column => {
     const described = variantsOf(row, schema)
       .map(({ properties }) => own(properties, column.name))
@@ -124,6 +133,15 @@ function findHeader(records: string[][], declared: string[]): number {
   return most > 0 && matches[first] === 0 ? matches.indexOf(most) : first;
 }
 
+/** Else a message, or the first row of a table with no header, would pass for one and be lost. */
+function requireHeader(header: string[], declared: string[]): void {
+  if (declared.length === 0 || header.some((cell) => declaredName(cell, declared) !== undefined)) return;
+  throw new ToolError(
+    `The output has no header that names a column of outputSchema, such as "${declared[0]}". ` +
+      `It starts with: ${JSON.stringify(header).slice(0, 200)}`,
+  );
+}
+
 function declaredName(cell: string, declared: string[]): string | undefined {
   if (declared.includes(cell)) return cell;
   const matching = declared.filter((name) => name.toLowerCase() === cell.trim().toLowerCase());
@@ -163,4 +181,8 @@ function nameColumns(
 
 function hasContent(record: string[]): boolean {
   return record.some((cell) => cell.trim() !== "");
+}
+
+function holdsRows(cell: string): boolean {
+  return cell.includes("\t") && cell.includes("\n");
 }

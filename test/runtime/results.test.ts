@@ -100,6 +100,13 @@ describe("numbers", () => {
     });
   });
 
+  test("so does one that ends in .0, unless a double is just that number", () => {
+    expect(parseExactJson("[9007199254740993.0, 99999999999999991611392.00]")).toEqual([
+      "9007199254740993.0",
+      1e23,
+    ]);
+  });
+
   test("any JSON reads as JSON.parse reads it, also beside a long integer", () => {
     fc.assert(
       fc.property(fc.jsonValue(), (value) => {
@@ -158,6 +165,11 @@ describe("tables", () => {
     ]);
   });
 
+  test("quotes that may have joined rows give a warning", async () => {
+    const { warnings } = (await print("tsv", 'DV\tID\n1\t"a\n2\tb"\n')).structuredContent;
+    expect(warnings).toEqual([expect.stringContaining("row 1 holds tabs and lines")]);
+  });
+
   test("no JSON is an error, except where the result is a list", async () => {
     expect((await print("list", "")).structuredContent).toEqual({ warnings: [], result: [] });
     expect((await print("json", "")).text).toContain("The output is empty");
@@ -178,6 +190,8 @@ describe("tables", () => {
     ["ID,DV,DV\n1,2,3\n", 'two columns named "DV"'],
     ["ID;DV\n1;2,5\n2;1.234\n", "could mark thousands or decimals"],
     ['ID,DV\n"1,2\n', "not a valid table"],
+    ["Error: no such table\n", 'It starts with: ["Error: no such table"]'],
+    ["1,2\n3,4\n", "no header that names a column"],
   ])("%j is an error", async (out, message) => {
     expect(await print("csv", out)).toMatchObject({ isError: true, text: expect.stringContaining(message) });
   });
