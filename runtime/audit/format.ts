@@ -1,5 +1,8 @@
 import type { JsonObject } from "../json.js";
 
+/** On every line, since one file outlives many versions. */
+export const FORMAT = 1;
+
 export const OUTCOMES = ["ok", "error", "refused", "cancelled", "input_required"] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 

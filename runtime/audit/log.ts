@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { messageOf, Refusal } from "../errors.js";
 import type { Host } from "../host.js";
 import { appendToLog } from "./file.js";
-import type { AuditLine, RequestLine, ResponseLine, Subject } from "./format.js";
+import { type AuditLine, FORMAT, type RequestLine, type ResponseLine, type Subject } from "./format.js";
 import { manifestHash } from "./hashes.js";
 
 export type ResponseFields = Omit<
@@ -35,7 +35,7 @@ const now = (): string => new Date().toISOString();
 
 function write(file: string, line: AuditLine): boolean {
   try {
-    appendToLog(file, `${JSON.stringify(line)}\n`);
+    appendToLog(file, `${JSON.stringify({ format: FORMAT, ...line })}\n`);
     return true;
   } catch (error) {
     console.error(`The audit log did not take ${line.event} ${line.id}: ${messageOf(error)}`);

@@ -81,6 +81,7 @@ test("a call has a line for its request and one for its response", async () => {
   const [request, response] = server.last();
   const time = expect.stringMatching(/^\d{4}-.*Z$/);
   const shared = {
+    format: 1,
     time,
     id: request.id,
     server: "study",
