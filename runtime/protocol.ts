@@ -5,7 +5,6 @@ import {
   type ServerContext,
   type Tool,
 } from "@modelcontextprotocol/server";
-import { warmUp } from "./bindings/registry.js";
 import type { ProgressListener } from "./call/report.js";
 import { type Caller, mayCall, mayUse, perHost } from "./host.js";
 import type { Hosting } from "./hosting.js";
@@ -13,6 +12,9 @@ import { followsTasks } from "./jobs/task-capability.js";
 import { announceReloads, offerPrompts, offerResources, offerTasks } from "./offers.js";
 import { advertise } from "./schema/advertise.js";
 import type { ToolSpec } from "./spec.js";
+
+/** Lets the answer to `tools/list` leave first, also where the client shares a core with the server. */
+const WARM_UP_DELAY_MS = 20;
 
 const listingOf = perHost((host): { tool: ToolSpec; listed: Tool }[] =>
   [...host.tools.values()].map((tool) => ({ tool, listed: advertise(tool) })),
@@ -29,10 +31,11 @@ export function createProtocolServer(
 
   server.setRequestHandler("tools/list", (_request, context) => {
     const { host } = hosting;
-    warmUp(
-      host,
-      [...host.tools.values()].filter((tool) => mayUse(caller, tool)),
-    );
+    const usable = [...host.tools.values()].filter((tool) => mayUse(caller, tool));
+    setTimeout(
+      async () => (await import("./call/warm-up.js")).warmUp(host, usable),
+      WARM_UP_DELAY_MS,
+    ).unref();
     // A task ends in the job's own result, which the client checks against the listed schema.
     const asTasks = followsTasks(context);
     return {

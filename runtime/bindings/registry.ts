@@ -17,13 +17,13 @@ export async function runBinding(call: Call): Promise<Output> {
   }
 }
 
-/** Lets the answer to `tools/list` leave first, also where the client shares a core with the server. */
-const WARM_UP_DELAY_MS = 20;
-
 /** Starts what is slow to start for the tools that a client has just been told of. */
-export function warmUp(host: Host, tools: ToolSpec[]): void {
-  // A job's runner starts its own R.
-  const inR = tools.filter((tool) => tool.binding.kind === "r" && !tool.job);
-  if (inR.length === 0) return;
-  setTimeout(async () => (await import("./r/r.js")).warmUpR(host, inR), WARM_UP_DELAY_MS).unref();
+export async function warmUpBindings(host: Host, tools: ToolSpec[]): Promise<void> {
+  // A job's runner starts its own programs.
+  const direct = tools.filter((tool) => !tool.job);
+  const kinds = new Set(direct.map(({ binding }) => binding.kind));
+  await Promise.allSettled([
+    kinds.has("command") && (await import("./command/command.js")).warmUpCommands(host, direct),
+    kinds.has("r") && (await import("./r/r.js")).warmUpR(host, direct),
+  ]);
 }

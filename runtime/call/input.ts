@@ -1,20 +1,24 @@
 import { Refusal, type ToolError } from "../errors.js";
 import { fieldName, isObject, type JsonObject } from "../json.js";
 import { MAX_REQUEST_DEPTH } from "../limits.js";
-import { compileCheck } from "../schema/validate.js";
+import { type Check, compileCheck } from "../schema/validate.js";
 import type { ToolSpec } from "../spec.js";
 
-const checks = new WeakMap<ToolSpec, (value: unknown) => string[]>();
+const checks = new WeakMap<ToolSpec, Check>();
+
+export function inputCheckOf(tool: ToolSpec): Check {
+  const check = checks.get(tool) ?? compileCheck(tool.inputSchema, "input");
+  checks.set(tool, check);
+  return check;
+}
 
 /** A copy of the arguments with their defaults filled in. */
 export function validateInput(tool: ToolSpec, args: JsonObject): JsonObject {
   for (const [name, value] of Object.entries(args))
     if (isDeeperThan(value, MAX_REQUEST_DEPTH - 1))
       throw invalidInput([`${fieldName([name])} is nested more than ${MAX_REQUEST_DEPTH} levels deep.`]);
-  const check = checks.get(tool) ?? compileCheck(tool.inputSchema, "input");
-  checks.set(tool, check);
   const input = structuredClone(args);
-  const faults = check(input);
+  const faults = inputCheckOf(tool)(input);
   if (faults.length > 0) throw invalidInput(faults);
   return input;
 }

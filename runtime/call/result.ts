@@ -4,7 +4,7 @@ import { fitText } from "../formats/text.js";
 import { isObject, type JsonObject, own } from "../json.js";
 import { MAX_WARNING_LENGTH } from "../limits.js";
 import { advertisedOutput } from "../schema/advertise.js";
-import { compileCheck } from "../schema/validate.js";
+import { type Check, compileCheck } from "../schema/validate.js";
 import type { ToolSpec } from "../spec.js";
 import { textOf } from "../template.js";
 import { asOfFields } from "./as-of.js";
@@ -26,13 +26,17 @@ export function annotate(call: Call, data: unknown, fileTime: string | undefined
   return { warnings: [...ownWarnings, ...call.report.warnings], ...asOf, ...fields, ...asOf };
 }
 
-const checks = new WeakMap<ToolSpec, (value: unknown) => string[]>();
+const checks = new WeakMap<ToolSpec, Check>();
 
-export function validateOutput({ tool }: Call, result: JsonObject): void {
-  if (!tool.outputSchema) return;
+export function outputCheckOf(tool: ToolSpec): Check | undefined {
+  if (!tool.outputSchema) return undefined;
   const check = checks.get(tool) ?? compileCheck(advertisedOutput(tool.outputSchema, tool.asOf), "output");
   checks.set(tool, check);
-  const faults = check(result);
+  return check;
+}
+
+export function validateOutput({ tool }: Call, result: JsonObject): void {
+  const faults = outputCheckOf(tool)?.(result) ?? [];
   if (faults.length > 0)
     throw new ToolError(["The tool's output does not fit its outputSchema:", ...faults].join("\n- "));
 }

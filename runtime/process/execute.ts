@@ -41,7 +41,6 @@ export async function execute(
     stdout.add(chunk);
     if (overflowed()) running.kill();
   });
-  running.stdin.end(command.stdin);
   const exit = await running.ended.finally(() => signal.removeEventListener("abort", running.kill));
 
   const stderrTail = stderr.end();

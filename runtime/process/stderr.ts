@@ -1,18 +1,17 @@
-import { StringDecoder } from "node:string_decoder";
 import { stripVTControlCharacters } from "node:util";
 import type { Report } from "../call/report.js";
 import { MAX_WARNING_LENGTH } from "../limits.js";
 import type { CommandBinding } from "../spec.js";
+import { lineReader } from "./lines.js";
 
 const TAIL_LINES = 20;
 
 /** Reads stderr line by line, in bounded memory, into progress, warnings and a tail for an error to show. */
 export class StderrReader {
-  readonly #decoder = new StringDecoder();
+  readonly #lines = lineReader(MAX_WARNING_LENGTH + 1, (line, isOldBar) => this.#take(line, isOldBar));
   readonly #report: Report;
   readonly #isWarning: (line: string) => boolean;
   #tail: string[] = [];
-  #unfinished = "";
 
   constructor(report: Report, rule: CommandBinding["stderr"]) {
     this.#report = report;
@@ -21,22 +20,19 @@ export class StderrReader {
   }
 
   add(chunk: Buffer): void {
-    const lines = (this.#unfinished + this.#decoder.write(chunk)).split(/[\r\n]/);
-    this.#unfinished = (lines.pop() ?? "").slice(0, MAX_WARNING_LENGTH + 1);
-    for (const line of lines) this.#take(line);
+    this.#lines.add(chunk);
   }
 
   /** Takes a last line that has no line end, and gives the tail. */
   end(): string {
-    this.#take(this.#unfinished + this.#decoder.end());
-    this.#unfinished = "";
+    this.#lines.end();
     return this.#tail.slice(-TAIL_LINES).join("\n");
   }
 
-  #take(raw: string): void {
+  #take(raw: string, isOldBar: boolean): void {
     const cut = raw.slice(0, MAX_WARNING_LENGTH + 1);
     const line = (cut.includes("\x1b") ? stripVTControlCharacters(cut) : cut).trimEnd();
-    if (line === "" || this.#report.takeProgressLine(line)) return;
+    if (line === "" || this.#report.takeProgressLine(line) || isOldBar) return;
     if (this.#isWarning(line)) this.#report.warn(line);
     if (this.#tail.push(line) > 50 * TAIL_LINES) this.#tail = this.#tail.slice(-TAIL_LINES);
   }

@@ -1,12 +1,14 @@
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
 import { Duplex, type Readable, type Writable } from "node:stream";
 import { attempt, codeOf, messageOf, ToolError } from "../errors.js";
 import { endStrays, markTree } from "./strays.js";
+import type { Streams } from "./streams.js";
 
 /** A program with all that it starts. Listen to its output at once: what nobody takes is dropped. */
 export interface Tree {
+  /** Leads to the gate, and then to a program that `converses`. */
   stdin: Writable;
   stdout: Readable;
   stderr: Readable;
@@ -27,8 +29,10 @@ export interface TreeOptions {
   env: Record<string, string>;
   /** The program ends all its children itself, also when the server is killed. */
   endsChildren?: boolean;
-  /** How many further pipes the program gets, from descriptor 3 on. */
-  sidePipes?: number;
+  /** What the program gets as each descriptor: a socket to this process, or one of `streams`. */
+  stdio: ("pipe" | number)[];
+  /** The tree takes them over. Without them, its output is the sockets 1 and 2. */
+  streams?: Streams;
 }
 
 // A process that got away may hold the pipes open for ever.
@@ -39,26 +43,30 @@ export async function startTree(
   program: string,
   args: string[],
   options: TreeOptions,
-): Promise<Tree & { sidePipe(descriptor: number): Duplex }> {
+): Promise<Omit<Tree, "stdin"> & { socket(descriptor: number): Duplex }> {
+  const { cwd, env, stdio, streams } = options;
   const mark = options.endsChildren ? undefined : markTree();
-  let child: ChildProcessWithoutNullStreams;
+  let child: ChildProcess;
   try {
-    const stdio = Array<"pipe">(3 + (options.sidePipes ?? 0)).fill("pipe");
-    child = spawn(program, args, {
-      cwd: options.cwd,
-      env: { ...options.env, ...mark?.env },
-      stdio,
-      detached: true,
-    });
+    child = spawn(program, args, { cwd, env: { ...env, ...mark?.env }, stdio, detached: true });
     await once(child, "spawn");
   } catch (error) {
+    streams?.remove();
     throw new ToolError(
       codeOf(error) === "E2BIG"
         ? "The arguments together are too long for a command line. Pass large data through `stdin` or a file."
         : `Could not start ${program}: ${messageOf(error)}`,
     );
+  } finally {
+    streams?.letGo();
   }
-  const { pid = Number.NaN, stdin, stdout, stderr } = child;
+  const socket = (descriptor: number): Duplex => {
+    const found = child.stdio[descriptor];
+    if (found instanceof Duplex) return found;
+    throw new RangeError(`There is no socket ${descriptor}.`);
+  };
+  const { stdout, stderr } = streams ?? { stdout: socket(1), stderr: socket(2) };
+  const { pid = Number.NaN } = child;
   const killGroup = (): void => void (attempt(() => process.kill(-pid, "SIGKILL")) ?? child.kill("SIGKILL"));
   let exited = false;
   let grace: NodeJS.Timeout | undefined;
@@ -66,20 +74,19 @@ export async function startTree(
     exited = true;
     killGroup();
     if (mark) endStrays(mark, pid);
-    grace = setTimeout(() => setImmediate(() => child.stdio.map((pipe) => pipe?.destroy())), OUTPUT_GRACE_MS);
+    for (const output of [stdout, stderr]) output.resume();
+    const giveUp = (): unknown => [...child.stdio, stdout, stderr].map((stream) => stream?.destroy());
+    grace = setTimeout(() => setImmediate(giveUp), OUTPUT_GRACE_MS);
   });
-  stdin.on("error", () => {});
-  const ended = once(child, "close").then(([code, signal]): Exit => {
+  child.stdin?.on("error", () => {});
+  const closed = Promise.all([once(child, "close"), once(stdout, "close"), once(stderr, "close")]);
+  const ended = closed.then(([[code, signal]]): Exit => {
     clearTimeout(grace);
+    streams?.remove();
     return code === null ? { code, signal } : exitWith(code);
   });
-  const sidePipe = (descriptor: number): Duplex => {
-    const pipe = child.stdio[descriptor];
-    if (pipe instanceof Duplex) return pipe;
-    throw new RangeError(`There is no pipe ${descriptor}.`);
-  };
   // Once the program is gone, its id may be another's.
-  return { stdin, stdout, stderr, sidePipe, ended, kill: () => void (exited || killGroup()) };
+  return { stdout, stderr, socket, ended, kill: () => void (exited || killGroup()) };
 }
 
 export function describeExit({ code, signal }: Exit): string {

@@ -3,7 +3,7 @@ import { attempt, ToolError } from "../errors.js";
 import type { Host } from "../host.js";
 import { MAX_ARGUMENTS } from "../limits.js";
 import type { Tree } from "../process/tree.js";
-import { makeScratch, makeScratchParent, removeScratch } from "../scratch/folder.js";
+import { makeScratch, makeScratchParent, removeSoon } from "../scratch/folder.js";
 import type { ToolSpec } from "../spec.js";
 import type { Command, Confined, Enforcer } from "./enforcer.js";
 import { enforcerOf } from "./enforcers/choose.js";
@@ -41,15 +41,22 @@ export interface Running extends Tree {
   forgetDenials(): void;
 }
 
-/** Opens a cell in which `program` can run. With `workDir`, that folder serves as scratch and is left in place. */
-export async function openCell(host: Host, tool: ToolSpec, program: string, workDir?: string): Promise<Cell> {
+/** Starts a sandbox ahead of a command's first call. */
+export async function prepareCell(host: Host, tool: ToolSpec, program: string): Promise<void> {
+  const [enforcer, policy] = await groundsOf(host, tool, program);
+  if (enforcer && !host.closed) sparesOf(host).prepare(enforcer, policy);
+}
+
+function groundsOf(host: Host, tool: ToolSpec, program: string): Promise<[Enforcer | undefined, Policy]> {
   // The policy hides other calls' scratch folders, so it must find their parent in place.
   makeScratchParent();
   // At the first call, the policy is worked out while the probe runs.
-  const [enforcer, policy] = await Promise.all([
-    enforcerOf(host),
-    (async () => policyOf(host, tool, program))(),
-  ]);
+  return Promise.all([enforcerOf(host), (async () => policyOf(host, tool, program))()]);
+}
+
+/** Opens a cell in which `program` can run. With `workDir`, that folder serves as scratch and is left in place. */
+export async function openCell(host: Host, tool: ToolSpec, program: string, workDir?: string): Promise<Cell> {
+  const [enforcer, policy] = await groundsOf(host, tool, program);
   // Other bindings keep their cells for long, or bring their own folder.
   const spares =
     enforcer && tool.binding.kind === "command" && workDir === undefined ? sparesOf(host) : undefined;
@@ -81,7 +88,7 @@ export async function openCell(host: Host, tool: ToolSpec, program: string, work
       tree?.kill();
       await tree?.ended;
       if (spare && !starting) await dismiss(spare);
-      if (workDir === undefined) await removeScratch(scratch);
+      if (workDir === undefined) removeSoon(scratch);
       if (enforcer) spares?.prepare(enforcer, policy);
     },
   };
@@ -98,7 +105,12 @@ async function startConfined(
   const ahead = isShort ? await spare?.tree : undefined;
   if (spare && !ahead) await dismiss(spare);
   const tree = ahead ?? (await openGate(enforcer, policy, words));
-  release(tree, command, ahead ? words : []);
+  try {
+    release(tree, command, ahead ? words : []);
+  } catch (error) {
+    tree.kill();
+    throw error;
+  }
   return tree;
 }
 

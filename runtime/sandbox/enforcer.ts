@@ -1,4 +1,5 @@
 import type { Readable } from "node:stream";
+import type { Streams } from "../process/streams.js";
 import type { Tree } from "../process/tree.js";
 import type { Policy } from "./policy.js";
 
@@ -10,6 +11,8 @@ export interface Command {
   /** The tool's own variables. The cell adds PATH, HOME and the like. */
   env: Record<string, string>;
   stdin?: string | undefined;
+  /** In place of `stdin`, it reads what is written to it as it runs. */
+  converses?: boolean;
 }
 
 /** One way to hold a process tree to a policy. */
@@ -19,11 +22,11 @@ export interface Enforcer {
   mend: string;
   /** Whether a sandbox could come to show more than a fresh one, although its policy is unchanged. */
   goesStale?(policy: Policy): boolean;
-  /** Starts the gate, whose command line is `argv`, under the policy, with an empty environment. */
+  /** Starts the gate, whose command line is `argv`, under the policy, with an empty environment and the streams as 3 to 5. */
   confine(policy: Policy, argv: string[]): Promise<Confined>;
 }
 
-export interface Confined extends Tree {
+export interface Confined extends Tree, Pick<Streams, "feed"> {
   /** Where the gate says that the sandbox stands, or the enforcer why it does not. */
   setUp: Readable;
   /** What the enforcer saw and refused, where it tells. Complete once the tree has ended. */

@@ -10,7 +10,7 @@ const READ_FAILURE =
 const NETWORK_FAILURE =
   /network is unreachable|connection refused|resolve host|name resolution|name or service not known|(failed|couldn't|could not|unable) to connect|couldn't connect|cannot open (the connection to 'http|URL)|:\d+ cannot be opened|address family not supported|EAI_AGAIN|ENOTFOUND|ECONNREFUSED|ENETUNREACH|EAFNOSUPPORT/i;
 // Programs try these as a matter of course, and do without them.
-const TRIED_IN_PASSING = /^\/(proc|sys|run|var\/run|dev\/tty)\b|__pycache__/;
+const TRIED_IN_PASSING = /^\/(proc|sys|run|var\/run|dev\/(tty|stdout|fd))\b|__pycache__/;
 const MAX_CANDIDATES = 200;
 
 /** Where a failure looks like a denial, says which key of the manifest would allow the action. */
@@ -31,9 +31,13 @@ export function explainFailure(
     );
   if (!policy.network && (has("network") || NETWORK_FAILURE.test(failure)))
     hints.push("The sandbox gives this tool no network. To allow it, set `network: true`.");
-  if (/\/dev\/(std(in|out|err)|fd\/)/.test(failure))
+  if (
+    seen.some(({ target }) => target === "/dev/stdout") ||
+    /\/dev\/(stdin|fd\/\d+)\W.*(denied|no such file)/i.test(failure)
+  )
     hints.push(
-      'A tool cannot open its streams by name, such as /dev/stdout. Use `>&2` in a shell, and `stdout()` or `file("stdin")` in R.',
+      "The launcher cannot open /dev/stdin, /dev/stdout or /dev/fd by name. Install bubblewrap, or use `-` for " +
+        'the file name, and in R `file("stdin")` and `stdout()`.',
     );
   const unreadable = hiddenPathIn(policy, cwd, failure);
   if (unreadable !== undefined && !has("write")) hints.push(explainHidden(policy, unreadable));

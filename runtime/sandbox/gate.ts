@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
 import { ToolError } from "../errors.js";
 import { packageFile } from "../locations.js";
-import type { Tree } from "../process/tree.js";
 import type { Command, Confined, Enforcer } from "./enforcer.js";
 import type { Policy } from "./policy.js";
 
@@ -37,9 +36,10 @@ function untilReady(tree: Confined): Promise<void> {
 }
 
 /** Lets the gate run, with `words` after those that it started with. */
-export function release(tree: Tree, { cwd, env }: Command, words: string[]): void {
+export function release(tree: Confined, { cwd, env, stdin, converses }: Command, words: string[]): void {
+  if (stdin) tree.feed(stdin);
   const args = words.map((word) => field("arg", word)).join("");
-  tree.stdin.write(field("cwd", cwd) + variables(env) + args + field("run", ""));
+  tree.stdin.write(field("cwd", cwd) + variables(env) + args + field(converses ? "converse" : "run", ""));
 }
 
 // On a command line other users would see them, and in the enforcer's environment they could steer it.

@@ -27,8 +27,11 @@ function createAjv(useDefaults: boolean): Ajv2020 {
 const fillingAjv = createAjv(true);
 const plainAjv = createAjv(false);
 
-/** Checks a value against `schema`, giving a sentence for each fault. Checking input fills in its defaults. */
-export function compileCheck(schema: ObjectSchema, side: Side): (value: unknown) => string[] {
+/** Gives a sentence for each fault of a value. */
+export type Check = (value: unknown) => string[];
+
+/** Checking input fills in its defaults. */
+export function compileCheck(schema: ObjectSchema, side: Side): Check {
   const validate = (side === "input" ? fillingAjv : plainAjv).compile(schema);
   return (value) => {
     if (validate(value)) return [];

@@ -6,8 +6,9 @@ import {
   readlinkSync,
   realpathSync,
   rmdirSync,
+  rmSync,
 } from "node:fs";
-import { chmod, readdir, rm } from "node:fs/promises";
+import { chmod, readdir, rm, rmdir, unlink } from "node:fs/promises";
 import { hostname, tmpdir } from "node:os";
 import { join } from "node:path";
 import { attempt, ToolError } from "../errors.js";
@@ -29,6 +30,7 @@ export function scratchParent(): string {
 }
 
 let hasSwept = false;
+const leftovers = new Set<string>();
 
 /** Makes the parent where it is missing. The first time, removes what crashed servers left in it. */
 export function makeScratchParent(): string {
@@ -44,9 +46,12 @@ export function makeScratchParent(): string {
     );
   if (!hasSwept) {
     hasSwept = true;
-    process.once("exit", () => attempt(() => rmdirSync(folder)));
+    process.once("exit", () => {
+      for (const path of leftovers) attempt(() => rmSync(path, { recursive: true, force: true }));
+      attempt(() => rmdirSync(folder));
+    });
     for (const name of attempt(() => readdirSync(folder))?.filter(isAbandoned) ?? [])
-      removeScratch(join(folder, name)).catch(() => {});
+      removeSoon(join(folder, name));
   }
   return folder;
 }
@@ -59,13 +64,26 @@ export function makeScratch(): string {
 }
 
 export async function removeScratch(folder: string): Promise<void> {
-  try {
-    // Most calls leave it empty, and a trip to the thread pool would double their time.
-    rmdirSync(folder);
-  } catch {
-    const remove = (): Promise<void> => rm(folder, { recursive: true, force: true, maxRetries: 3 });
-    await remove().catch(() => unlock(folder).then(remove));
-  }
+  const remove = (): Promise<void> => rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  // Most calls leave it empty.
+  await rmdir(folder).catch(() => remove().catch(() => unlock(folder).then(remove)));
+}
+
+export function removeAtExit(path: string): void {
+  leftovers.add(path);
+}
+
+/** Removes a file or folder once the reply has left. Some disks take longer over that than a command does. */
+export function removeSoon(path: string): void {
+  removeAtExit(path);
+  setImmediate(() =>
+    unlink(path)
+      .catch(() => removeScratch(path))
+      .then(
+        () => leftovers.delete(path),
+        () => {},
+      ),
+  );
 }
 
 /** Gives back the rights that a tool took from its own folders. */

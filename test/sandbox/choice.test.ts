@@ -18,11 +18,9 @@ function brokenBubblewrap() {
   return folder;
 }
 
-test("where bubblewrap fails, the launcher protects; neither is tried before a call", async () => {
+test("where bubblewrap fails, the launcher protects", async () => {
   const PATH = brokenBubblewrap();
   const server = await serveIn({ sandbox: "" }, { tools: [write] }, { env: { PATH } });
-  await server.client.listTools();
-  expect(existsSync(join(PATH, "bwrap.tried"))).toBe(false);
   expect((await server.call("write")).text).toContain("`writes`");
   expect(existsSync(join(PATH, "bwrap.tried"))).toBe(true);
   expect(server.has("project/made")).toBe(false);

@@ -1,7 +1,7 @@
 import { chmodSync, chownSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
-import { argTool, eachSandbox, isRoot, PLAIN_USER, serveIn, shellTool, writing } from "./rig.js";
+import { argTool, eachSandbox, eventually, isRoot, PLAIN_USER, serveIn, shellTool, writing } from "./rig.js";
 
 const reader = (name, settings) => argTool(name, 'cat "$1"', settings);
 const writer = (name, settings) => argTool(name, 'echo new > "$1"', settings);
@@ -213,14 +213,14 @@ eachSandbox(
       for (let round = 0; round < 3; round++) {
         const [content, folder] = (await server.call("scratch")).text.split("\n");
         expect(content).toBe("kept");
-        expect(existsSync(folder)).toBe(false);
+        await eventually(() => expect(existsSync(folder)).toBe(false));
       }
     });
 
     test("a scratch folder goes even where the tool locked it", async () => {
       const result = await server.call("lock");
       expect(result.text).toMatch(/^\/.*toolcast-/);
-      expect(existsSync(result.text.trim())).toBe(false);
+      await eventually(() => expect(existsSync(result.text.trim())).toBe(false));
     });
 
     test("the server's environment stays with the server", async () => {

@@ -1,7 +1,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { chmodSync, cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, vi } from "vitest";
+import { describe, expect, vi } from "vitest";
 import { cli } from "../support/cli.js";
 import { connect } from "../support/client.js";
 import { checkout, folderWith } from "../support/folders.js";
@@ -82,7 +82,11 @@ export async function serveIn({ sandbox, plain }, manifest, options = {}) {
     read: (name) => readFileSync(join(top, name), "utf8"),
     has: (name) => existsSync(join(top, name)),
     scratchFolders: () =>
-      existsSync(scratchParent) ? readdirSync(scratchParent).map((name) => join(scratchParent, name)) : [],
+      existsSync(scratchParent)
+        ? readdirSync(scratchParent, { withFileTypes: true }).flatMap((entry) =>
+            entry.isDirectory() ? join(scratchParent, entry.name) : [],
+          )
+        : [],
   };
 }
 
@@ -122,3 +126,13 @@ export const sandboxesOf = (server) =>
   processes().filter(({ parent, words }) => parent === server.pid && /bwrap|landstrip/.test(words[0]));
 
 export const eventually = (assertion) => vi.waitFor(assertion, { timeout: 30_000, interval: 20 });
+
+/** Waits until a sandbox stands ready for the next call: its gate has forked the shell that reads. */
+export async function untilSpare(server) {
+  await eventually(() => {
+    const all = processes();
+    const childrenOf = (parents) => all.filter(({ parent }) => parents.some(({ pid }) => pid === parent));
+    const readers = childrenOf(childrenOf(sandboxesOf(server)));
+    expect(readers.filter(({ words }) => words.at(-2) === "toolcast")).not.toEqual([]);
+  });
+}

@@ -4,19 +4,9 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { MAX_SPARES } from "../../runtime/sandbox/spares.js";
 import { describeWithR } from "../support/programs.js";
-import { argTool, eachSandbox, eventually, processes, sandboxesOf, serveIn, shellTool } from "./rig.js";
+import { argTool, eachSandbox, eventually, sandboxesOf, serveIn, shellTool, untilSpare } from "./rig.js";
 
 const withR = describeWithR();
-
-/** Waits until a sandbox stands ready for the next call: its gate has forked the shell that reads. */
-async function untilSpare(server) {
-  await eventually(() => {
-    const all = processes();
-    const childrenOf = (parents) => all.filter(({ parent }) => parents.some(({ pid }) => pid === parent));
-    const readers = childrenOf(childrenOf(sandboxesOf(server)));
-    expect(readers.filter(({ words }) => words.at(-2) === "toolcast")).not.toEqual([]);
-  });
-}
 
 eachSandbox((mode) => {
   test("a spare serves one call, and passes any text on as it is", async () => {
@@ -135,10 +125,7 @@ eachSandbox((mode) => {
       const server = await serveIn(mode, { tools }, { files: { "project/peek.R": script } });
       await server.call("peek");
       writeFileSync(server.path("project/.env"), "SECRET\n");
-      const expectClosed = async () =>
-        expect((await server.call("peek")).structuredContent.text).toBe("closed");
-      // With `reuse`, the server looks only once a second.
-      await (reuse ? eventually(expectClosed) : expectClosed());
+      expect((await server.call("peek")).structuredContent.text).toBe("closed");
     });
   });
 });

@@ -23,9 +23,11 @@ encode_special <- function(x) {
     oldClass(x) <- setdiff(oldClass(x), "AsIs")
     return(flagged(encode(x), "isArray"))
   }
+  if (inherits(x, "try-error")) warning("A part of the result is a failure that try() caught: ", trimws(x[1]))
+  if (isS4(x) && !is.atomic(x) && !is.null(dim(x))) return(opaque(x))
   if (length(dim(x)) > 1) return(flagged(encode(slices(x)), "isMatrix"))
   if (inherits(x, c("factor", "numeric_version"))) return(encode(named_as(as.character(x), x)))
-  if (inherits(x, "Date")) return(encode(named_as(format(x, "%Y-%m-%d"), x)))
+  if (inherits(x, "Date")) return(encode(named_as(with_whole_year(format(x, "%Y-%m-%d")), x)))
   if (inherits(x, "POSIXt")) return(encode(named_as(iso_times(as.POSIXct(x)), x)))
   if (inherits(x, "integer64")) return(node("integer64", json_strings(as.character(x)), names(x)))
   if (inherits(x, c("difftime", "units"))) {
@@ -73,10 +75,13 @@ slices <- function(x) {
 iso_times <- function(x) {
   seconds <- floor(as.double(x))
   micros <- round((as.double(x) - seconds) * 1e6)
-  clock <- format(.POSIXct(seconds + micros %/% 1e6, "UTC"), "%Y-%m-%dT%H:%M:%S")
+  clock <- with_whole_year(format(.POSIXct(seconds + micros %/% 1e6, "UTC"), "%Y-%m-%dT%H:%M:%S"))
   fraction <- sub("[.]?0*$", "", sprintf(".%06.0f", micros %% 1e6))
   replace(sprintf("%s%sZ", clock, fraction), !is.finite(seconds), NA)
 }
+
+# R writes the year 24, which comes of reading 24 with %Y, so that it passes for 2024.
+with_whole_year <- function(text) sub("^0*([0-9]{4}-)", "\\1", sub("^([0-9]{1,3}-)", "000\\1", text))
 
 node <- function(type, values, names, more = NULL) {
   paste0(

@@ -31,6 +31,9 @@ exchange_folder <- function() {
   setup$exchange
 }
 
+# R says this of the pipes that the server gave it, so it is nothing about the user's work.
+OWN_STREAM_REMARK <- "^using 'raw = TRUE' because '/dev/std(out|err)'"
+
 # Sends each warning and message as it happens, so that none is lost if R then hangs or dies.
 reporting <- function(code) {
   withCallingHandlers(
@@ -39,7 +42,8 @@ reporting <- function(code) {
       # Below 0 the code has asked to ignore warnings, and from 2 on to make them errors.
       level <- getOption("warn")
       if (level >= 0 && level < 2) {
-        with_jit(0, send_text("warning", conditionMessage(condition)))
+        text <- conditionMessage(condition)
+        if (!any(grepl(OWN_STREAM_REMARK, text, useBytes = TRUE))) with_jit(0, send_text("warning", text))
         tryInvokeRestart("muffleWarning")
       }
     },

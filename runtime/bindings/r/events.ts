@@ -1,4 +1,4 @@
-import { StringDecoder } from "node:string_decoder";
+import { type LineReader, lineReader } from "../../process/lines.js";
 import type { RValue } from "./value.js";
 
 /** What a worker tells the server. events.R is the other end. */
@@ -20,15 +20,11 @@ export interface Started {
 const LONGEST_LINE = 64 * 1024;
 
 /** Reads a worker's stderr, in bounded memory. The lines that start with `mark` are its events. */
-export function eventReader(mark: string, take: (event: WorkerEvent) => void): (chunk: Buffer) => void {
-  const decoder = new StringDecoder();
-  let unfinished = "";
-  return (chunk) => {
-    const lines = (unfinished + decoder.write(chunk)).split(/[\r\n]/);
-    unfinished = (lines.pop() ?? "").slice(0, LONGEST_LINE);
-    for (const line of lines)
-      if (line !== "") take(line.startsWith(mark) ? parse(line.slice(mark.length)) : text(line));
-  };
+export function eventReader(mark: string, take: (event: WorkerEvent) => void): LineReader {
+  return lineReader(LONGEST_LINE, (line, isOldBar) => {
+    if (line.startsWith(mark)) take(parse(line.slice(mark.length)));
+    else if (!isOldBar || line.startsWith("@progress")) take(text(line));
+  });
 }
 
 function parse(line: string): WorkerEvent {

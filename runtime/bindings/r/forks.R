@@ -42,9 +42,7 @@ serve_as_fork <- function(requests, worker, pipe) {
   on.exit(end_process(Sys.getpid()))
   rehearse()
   if (is.null(read_line())) return()
-  # Whatever reads stdin gets an end of file at once. A new file takes the lowest free number.
-  parallel:::closeFD(0L)
-  nothing <- file("/dev/null", "rb", raw = TRUE)
+  nothing <- empty_stdin()
   send("ready")
   request <- read_request(requests)
   if (is.null(request)) end_process(worker) else answer(request)

@@ -51,6 +51,7 @@ export function workerCommand({ host, tool }: WorkerPlan, scratch: string): Comm
     program: R_PROGRAM,
     args: [`${R_CODE}/worker.R`],
     cwd: resolveLocation(host.baseDir, tool.dir),
+    converses: true,
     env: fillEnv(
       tool.env,
       valuesOf({ host, tool, input: {} }, () => scratch),

@@ -31,13 +31,10 @@ class Pool {
   readonly #used = new Set<string>();
   /** Each settles when the worker that is started ahead is among the idle ones. */
   readonly #ahead = new Map<string, Promise<unknown>>();
-  #hasWarmedUp = false;
   #isClosed = false;
 
   /** Starts the workers of the first few plans, one after another so that the machine stays free for calls. */
   async warmUp(plans: WorkerPlan[]): Promise<void> {
-    if (this.#hasWarmedUp) return;
-    this.#hasWarmedUp = true;
     const distinct = new Map(plans.map((plan) => [keyOf(plan), plan]));
     for (const [key, plan] of [...distinct].slice(0, MAX_WORKERS_STARTED_AHEAD)) {
       if (this.#used.has(key)) continue;

@@ -45,7 +45,7 @@ export function runR(
 export async function warmUpR(host: Host, tools: ToolSpec[]): Promise<void> {
   if (host.closed) return;
   const plans = tools.flatMap((tool) =>
-    tool.binding.kind === "r" && !tool.job ? planWorker({ host, tool }, tool.binding) : [],
+    tool.binding.kind === "r" ? planWorker({ host, tool }, tool.binding) : [],
   );
   return poolOf(host).warmUp(plans);
 }

@@ -22,12 +22,23 @@ start_up <- function() {
 }
 
 serve_in_process <- function() {
+  requests <- file("stdin", "rb")
+  nothing <- if (.Platform$OS.type == "unix") empty_stdin()
+  kept <- c(requests, nothing)
+  # closeAllConnections() in the user's code must spare these.
+  registerS3method("close", "file", function(con, ...) if (!con %in% kept) NextMethod(), baseenv())
   repeat {
     send("ready")
-    request <- read_request()
+    request <- read_request(requests)
     if (is.null(request)) end_process(Sys.getpid())
     answer(request)
   }
+}
+
+# Whatever reads stdin from now on gets an end of file at once. A new file takes the lowest free number.
+empty_stdin <- function() {
+  parallel:::closeFD(0L)
+  file("/dev/null", "rb", raw = TRUE)
 }
 
 # quit() would remove tempdir(), whose files the server may still want.

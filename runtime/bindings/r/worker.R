@@ -10,7 +10,6 @@ local(envir = new.env(parent = baseenv()), {
     quit(status = 1)
   }
 
-  # stdin is opened for each line, so that closeAllConnections() in the user's code does no harm.
   # A line is sent only when the worker waits for one, so none is lost in the buffer.
   read_line <- function(input = file("stdin", "rb")) {
     on.exit(close(input))

@@ -14,8 +14,6 @@ import { profileWarnings } from "./transcript.js";
 
 /** How long a fork may take to go after its answer. Past that, the call has left a process running. */
 const FORK_END_MS = 500;
-/** With `reuse`, how often to look whether the sandbox is out of date. A look costs more than a call. */
-const REUSE_CHECK_MS = 1000;
 
 /** `between`: one fork has ended, and the next is not yet ready. */
 type State = "starting" | "ready" | "busy" | "between" | "gone";
@@ -44,7 +42,6 @@ export class Worker {
   #startUpError: string | undefined;
   #sources: string[] = [];
   #stamp = "";
-  #checkedAt = 0;
   #ownFiles = new Set<string>();
   #closing: Promise<void> | undefined;
 
@@ -70,11 +67,11 @@ export class Worker {
     this.exchange = join(cell.scratch, ".toolcast-r");
     this.#cell = cell;
     this.#running = running;
-    const read = eventReader(mark, (event) => this.#take(event));
-    running.stderr.on("data", read);
+    const events = eventReader(mark, (event) => this.#take(event));
+    running.stderr.on("data", events.add);
     running.stdout.on("data", (chunk: Buffer) => this.onPrint?.(chunk));
     this.ended = running.ended.then(() => {
-      read(Buffer.from("\n"));
+      events.end();
       this.#become("gone");
       this.listener?.({ kind: "ended", data: null });
     });
@@ -131,10 +128,8 @@ export class Worker {
 
   /** Whether a fresh R would load or see something else than this one. */
   isStale(): boolean {
-    if (this.plan.mode !== "reuse") return stampOf(this.#sources) !== this.#stamp || !this.#cell.isCurrent();
-    if (performance.now() - this.#checkedAt < REUSE_CHECK_MS) return false;
-    this.#checkedAt = performance.now();
-    return !this.#cell.isCurrent();
+    const isEdited = this.plan.mode !== "reuse" && stampOf(this.#sources) !== this.#stamp;
+    return isEdited || !this.#cell.isCurrent();
   }
 
   /** The failure, with the manifest key that would allow it where it looks like a denial. */

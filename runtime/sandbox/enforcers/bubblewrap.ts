@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { ToolError } from "../../errors.js";
+import { openStreams } from "../../process/streams.js";
 import { exitWith, startTree } from "../../process/tree.js";
 import type { Enforcer } from "../enforcer.js";
 import { findProgram } from "../grants/programs.js";
@@ -14,11 +15,18 @@ export const bubblewrap: Enforcer = {
     const bwrap = findProgram("bwrap", process.env.PATH ?? "");
     if (bwrap === undefined) throw new ToolError("bwrap is not on PATH.");
     const args = [...optionsFor(policy), "--", ...argv];
-    const tree = await startTree(bwrap, args, { cwd: "/", env: {}, endsChildren: true, sidePipes: 2 });
-    const [stdout, stderr] = [tree.sidePipe(3), tree.sidePipe(4)];
+    const streams = await openStreams();
+    const tree = await startTree(bwrap, args, {
+      cwd: "/",
+      env: {},
+      stdio: ["pipe", "pipe", "pipe", ...streams.descriptors],
+      streams,
+      endsChildren: true,
+    });
+    const { stdout, stderr } = tree;
     // The gate tells the exit status on its own stdout, once it has killed all else.
     let hasTold = false;
-    const told = Promise.all([once(tree.stdout, "data"), once(stdout, "end"), once(stderr, "end")]).then(
+    const told = Promise.all([once(tree.socket(1), "data"), once(stdout, "end"), once(stderr, "end")]).then(
       ([[status]]) => {
         hasTold = true;
         return exitWith(Number(String(status)));
@@ -26,11 +34,12 @@ export const bubblewrap: Enforcer = {
     );
     const kill = (): void => void (hasTold || tree.kill());
     return {
-      stdin: tree.stdin,
+      stdin: tree.socket(0),
       stdout,
       stderr,
-      setUp: tree.stderr,
+      setUp: tree.socket(2),
       ended: Promise.race([told, tree.ended]),
+      feed: streams.feed,
       kill,
     };
   },

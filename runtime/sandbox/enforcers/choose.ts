@@ -47,5 +47,4 @@ async function choose(): Promise<Enforcer> {
 async function probe(enforcer: Enforcer): Promise<void> {
   const tree = await openGate(enforcer, systemPolicy(), []);
   tree.stdin.end();
-  await tree.ended;
 }

@@ -4,8 +4,9 @@ import { dirname, join } from "node:path";
 import { isInside } from "../../confine.js";
 import { attempt, ToolError } from "../../errors.js";
 import { packageFile } from "../../locations.js";
+import { openStreams } from "../../process/streams.js";
 import { startTree } from "../../process/tree.js";
-import { makeScratch, removeScratch } from "../../scratch/folder.js";
+import { makeScratch, removeSoon } from "../../scratch/folder.js";
 import type { Enforcer } from "../enforcer.js";
 import type { Policy } from "../policy.js";
 import type { Access } from "../rules.js";
@@ -37,26 +38,33 @@ export const launcher: Enforcer = {
         outer.access === "hide" && rules.some((inner) => inner !== outer && isInside(outer.path, inner.path)),
     ),
   async confine(policy, argv) {
+    const program = launcherPath();
     const folder = makeScratch();
+    const streams = await openStreams();
+    // The launcher takes /dev/stderr, /dev/stdout and /dev/stdin for its own streams, whatever a script has
+    // redirected. That loses no warning, but would put data in the wrong place, so the others are sockets, which it refuses.
+    const { descriptors, paths } = streams;
+    const stdio = ["pipe", "pipe", descriptors[2], ...descriptors, "pipe"] as const;
+    const file = join(folder, "policy.json");
     try {
-      const file = join(folder, "policy.json");
-      writeFileSync(file, JSON.stringify(settingsFor(policy, folder)));
-      const args = ["run", "-p", file, "--inherit", "3,4", "--trap", "5", "--", ...argv];
-      const tree = await startTree(launcherPath(), args, { cwd: "/", env: {}, sidePipes: 3 });
-      const ended = tree.ended.finally(() => removeScratch(folder));
-      const denials = refuseQueries(tree.sidePipe(5));
-      return {
-        ...tree,
-        stdout: tree.sidePipe(3),
-        stderr: tree.sidePipe(4),
-        setUp: tree.stderr,
-        ended,
-        denials,
-      };
+      writeFileSync(file, JSON.stringify(settingsFor(policy, folder, paths[2])));
     } catch (error) {
-      await removeScratch(folder);
+      streams.letGo();
+      for (const path of [folder, ...paths]) removeSoon(path);
       throw error;
     }
+    const args = ["run", "-p", file, "--inherit", "3,4,5", "--trap", "6", "--", ...argv];
+    const starting = startTree(program, args, { cwd: "/", env: {}, stdio: [...stdio], streams });
+    const cleanUp = (): void => removeSoon(folder);
+    void starting.then(({ ended }) => ended).then(cleanUp, cleanUp);
+    const { socket, ...tree } = await starting;
+    return {
+      ...tree,
+      stdin: socket(0),
+      setUp: tree.stderr,
+      feed: streams.feed,
+      denials: refuseQueries(socket(6)),
+    };
   },
 };
 
@@ -73,10 +81,13 @@ function launcherPath(): string {
   return join(folder, "bin", "landstrip");
 }
 
-function settingsFor({ rules, network }: Policy, folder: string): object {
+function settingsFor({ rules, network }: Policy, folder: string, stderr: string): object {
   const having = (...kinds: Access[]): string[] =>
     rules.filter((rule) => kinds.includes(rule.access)).map((rule) => rule.path);
-  const [readable, writable] = [having("read", "write"), having("write")];
+  const [readable, writable] = [
+    [...having("read", "write"), stderr],
+    [...having("write"), stderr],
+  ];
   const inWritable = having("read", "hide").filter((path) => writable.some((outer) => isInside(outer, path)));
   let aliases = 0;
   // The launcher reads some characters as a pattern and has no escape, but it follows a link.

@@ -1,8 +1,19 @@
-import { startTree, type Tree } from "../../process/tree.js";
+import { PassThrough } from "node:stream";
+import { openStreams } from "../../process/streams.js";
+import { startTree, type Tree, type TreeOptions } from "../../process/tree.js";
 import type { Command } from "../enforcer.js";
 import type { Policy } from "../policy.js";
 
 /** `--no-sandbox`: the command gets its scratch folder and environment, and all the rights of the server. */
-export function startUnconfined(policy: Policy, { program, args, cwd, env }: Command): Promise<Tree> {
-  return startTree(program, args, { cwd, env: { ...policy.env, ...env } });
+export async function startUnconfined(policy: Policy, command: Command): Promise<Tree> {
+  const { program, args, cwd, env, stdin = "", converses } = command;
+  // Windows has no named pipes of this kind, and no /dev/stdout.
+  const streams = process.platform === "win32" ? undefined : await openStreams();
+  streams?.feed(stdin);
+  const stdio: TreeOptions["stdio"] = [...(streams?.descriptors ?? (["pipe", "pipe", "pipe"] as const))];
+  if (converses) stdio[0] = "pipe";
+  const tree = await startTree(program, args, { cwd, env: { ...policy.env, ...env }, stdio, streams });
+  const input = stdio[0] === "pipe" ? tree.socket(0) : new PassThrough();
+  if (!streams && !converses) input.end(stdin);
+  return { ...tree, stdin: input };
 }

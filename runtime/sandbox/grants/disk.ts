@@ -3,7 +3,7 @@ import { homedir, tmpdir, userInfo } from "node:os";
 import { dirname, isAbsolute, join, parse, sep } from "node:path";
 import { isInside } from "../../confine.js";
 import { attempt } from "../../errors.js";
-import { isSettled, statOf } from "./watch.js";
+import { isSettled, statOf, unwatched } from "./watch.js";
 
 // These take a missing or closed file in their stride, and look through `statOf`, which notices changes.
 
@@ -68,8 +68,8 @@ let crowded: string[] | undefined;
 
 /** The user's home folder: as `HOME` has it, and as the account has it. */
 export function homeFolders(): string[] {
-  homes ??= [homedir(), attempt(() => userInfo().homedir)].flatMap(
-    (home) => (home && realPathOf(home)) || [],
+  homes ??= unwatched(() =>
+    [homedir(), attempt(() => userInfo().homedir)].flatMap((home) => (home && realPathOf(home)) || []),
   );
   return [...new Set(homes)];
 }
@@ -79,6 +79,6 @@ export function isCrowded(folder: string): boolean {
   crowded ??= [
     ...homeFolders().flatMap((home) => [home, join(home, ".local/share"), join(home, ".config")]),
     ...[tmpdir(), "/tmp", "/var/tmp", "/var/lib", "/run", "/home", "/mnt", "/media", "/srv", "/opt"],
-  ].map((path) => realPathOf(path) ?? path);
+  ].map((path) => unwatched(() => realPathOf(path)) ?? path);
   return crowded.some((path) => isInside(folder, path)) || ["/home", "/Users"].includes(dirname(folder));
 }

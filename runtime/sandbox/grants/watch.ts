@@ -1,4 +1,5 @@
-import { type Stats, statSync } from "node:fs";
+import { lstatSync, type Stats, statSync } from "node:fs";
+import { dirname } from "node:path";
 import { attempt } from "../../errors.js";
 
 interface Sighting {
@@ -34,7 +35,11 @@ export function untilDiskChanges<T>(work: () => T): () => T {
     const isSure = [...seen.values()].every(
       ({ stats, wasRead }) => !stats || !wasRead || isSettled(stats, now),
     );
-    last = { value, seen: [...seen], until: isSure ? now + MAX_AGE_MS : 0 };
+    last = {
+      value,
+      seen: [...seen].filter((entry) => !isToldByFolder(entry, seen)),
+      until: isSure ? now + MAX_AGE_MS : 0,
+    };
     return value;
   };
 }
@@ -57,6 +62,14 @@ function recording<T>(into: Map<string, Sighting> | undefined, work: () => T): T
   } finally {
     sightings = outer;
   }
+}
+
+/** A file that is missing from a watched listing cannot appear without a change to that listing. */
+function isToldByFolder([path, { stats }]: [string, Sighting], seen: Map<string, Sighting>): boolean {
+  if (stats) return false;
+  const folder = seen.get(dirname(path));
+  // A link that leads nowhere may come to lead somewhere.
+  return folder?.wasRead === true && !attempt(() => lstatSync(path, { throwIfNoEntry: false }));
 }
 
 function isUnchanged([path, { stats: before, wasRead }]: [string, Sighting]): boolean {

@@ -1,0 +1,54 @@
+import { beforeAll, expect, test } from "vitest";
+import { describeWithR } from "../support/programs.js";
+import { object, serveR } from "./tools.js";
+
+describeWithR()("what analysts' code does", () => {
+  let server: Awaited<ReturnType<typeof serveR>>;
+  beforeAll(async () => {
+    const inputSchema = object({ code: { type: "string" } });
+    server = await serveR({
+      forked: { code: "function(code) eval(parse(text = code), globalenv())", inputSchema },
+      reused: { inputSchema, r: { function: "forked", reuse: true } },
+    });
+  });
+
+  test.each(["forked", "reused"])("stdin of a %s call is empty", async (name) => {
+    for (const code of [
+      'scan("stdin", "", quiet = TRUE)',
+      "closeAllConnections(); 0[0]",
+      'system("cat", intern = TRUE)',
+    ])
+      expect(await server.result(name, { code })).toEqual({ warnings: [], result: [] });
+  });
+
+  test("a failure that try() caught is no success", async () => {
+    expect(await server.error("forked", { code: 'try(stop("boom"), silent = TRUE)' })).toContain("boom");
+    const { warnings } = await server.result("forked", { code: 'list(1, try(stop("boom"), silent = TRUE))' });
+    expect(warnings).toEqual([expect.stringContaining("boom")]);
+  });
+
+  test("one call does not silence the next", async () => {
+    await server.result("reused", { code: "options(warn = -1); 1" });
+    expect((await server.result("reused", { code: 'warning("heard"); 1' })).warnings).toEqual(["heard"]);
+  });
+
+  test("a progress bar does not crowd out a message", async () => {
+    const code = `bar <- txtProgressBar(file = stderr(), style = 3)
+      for (i in 1:100) setTxtProgressBar(bar, i / 100)
+      close(bar); message("singular"); cat("by name\\n", file = "/dev/stderr"); 1`;
+    expect((await server.result("forked", { code })).warnings).toEqual([
+      expect.stringContaining("100%"),
+      "singular",
+      "by name",
+    ]);
+  });
+
+  test("a year has four digits", async () => {
+    const code =
+      'list(day = as.Date(c("24-07-01", "2024-07-01", NA)), time = as.POSIXct("999-07-01", "UTC"))';
+    expect(await server.result("forked", { code })).toMatchObject({
+      day: ["0024-07-01", "2024-07-01", null],
+      time: "0999-07-01T00:00:00Z",
+    });
+  });
+});
