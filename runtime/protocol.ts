@@ -29,10 +29,13 @@ export function createProtocolServer(
   const { name, version, description, instructions, tools, resources, prompts } = hosting.host.spec;
   const server = new Server({ name, version, description }, { capabilities: { tools: {} }, instructions });
 
+  let warmUpTimer: NodeJS.Timeout | undefined;
+
   server.setRequestHandler("tools/list", (_request, context) => {
     const { host } = hosting;
     const usable = [...host.tools.values()].filter((tool) => mayUse(caller, tool));
-    setTimeout(
+    clearTimeout(warmUpTimer);
+    warmUpTimer = setTimeout(
       async () => (await import("./call/warm-up.js")).warmUp(host, usable),
       WARM_UP_DELAY_MS,
     ).unref();
@@ -46,6 +49,8 @@ export function createProtocolServer(
   });
 
   server.setRequestHandler("tools/call", async ({ params }, context) => {
+    // A client that calls at once leaves no pause to warm up in.
+    clearTimeout(warmUpTimer);
     // The validator and the bindings stay off the way to the first `tools/list`.
     const { callTool } = await import("./call/road.js");
     const { withDialogue } = await import("./call/rounds.js");

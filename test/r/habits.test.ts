@@ -27,6 +27,31 @@ describeWithR()("what analysts' code does", () => {
     expect(warnings).toEqual([expect.stringContaining("boom")]);
   });
 
+  test.each([
+    'tryCatch(stop("heard"), error = function(e) warning(e))',
+    'tryCatch(stop("heard"), error = function(e) message(e))',
+    'tryCatch(warning("heard"), warning = function(w) message(w))',
+    'warning(simpleCondition("heard"))',
+    'reg.finalizer(new.env(), function(e) warning("heard")); gc()',
+  ])("%s warns once and carries on", async (code) => {
+    expect(await server.result("forked", { code: `${code}; 1` })).toEqual({
+      warnings: [expect.stringContaining("heard")],
+      result: 1,
+    });
+  });
+
+  test.each([
+    'tryCatch(warning("fatal"), warning = function(w) stop(w))',
+    'withCallingHandlers(warning("fatal"), warning = function(w) stop(w))',
+    'withCallingHandlers(warning("fatal"), warning = function(w) stop(conditionMessage(w)))',
+  ])("%s fails with its message, and R lives on", async (code) => {
+    expect(await server.error("reused", { code: `${code}; 1` })).toBe("fatal");
+  });
+
+  test("a plot that cannot be saved says where to write", async () => {
+    expect(await server.error("forked", { code: 'png("a.png"); plot(1)' })).toContain("tempdir()");
+  });
+
   test("one call does not silence the next", async () => {
     await server.result("reused", { code: "options(warn = -1); 1" });
     expect((await server.result("reused", { code: 'warning("heard"); 1' })).warnings).toEqual(["heard"]);

@@ -35,27 +35,42 @@ exchange_folder <- function() {
 OWN_STREAM_REMARK <- "^using 'raw = TRUE' because '/dev/std(out|err)'"
 
 # Sends each warning and message as it happens, so that none is lost if R then hangs or dies.
-reporting <- function(code) {
-  withCallingHandlers(
-    code,
-    warning = function(condition) {
-      # Below 0 the code has asked to ignore warnings, and from 2 on to make them errors.
-      level <- getOption("warn")
-      if (level >= 0 && level < 2) {
-        text <- conditionMessage(condition)
-        if (!any(grepl(OWN_STREAM_REMARK, text, useBytes = TRUE))) with_jit(0, send_text("warning", text))
-        tryInvokeRestart("muffleWarning")
-      }
-    },
-    message = function(condition) {
-      if (inherits(condition, "packageStartupMessage")) {
-        tryInvokeRestart("muffleMessage")
-      } else if (sink.number("message") == 2) {
-        with_jit(0, send_text("message", conditionMessage(condition)))
-        tryInvokeRestart("muffleMessage")
-      }
-    }
+reporting <- function(code) withCallingHandlers(code, condition = function(condition) with_jit(0, report(condition)))
+
+report <- function(condition) {
+  switch(signalled_as(condition),
+    warning = report_warning(condition),
+    message = report_message(condition),
+    # No handler would catch it, and R would end.
+    stop = if (!inherits(condition, "error")) fail("%s", conditionMessage(condition))
   )
+}
+
+# The class can mislead: warning(e) passes a caught error on and carries on, and stop(w) makes a warning fatal.
+signalled_as <- function(condition) {
+  for (frame in sys.nframe() - seq_len(min(sys.nframe() - 1, 10))) {
+    for (name in c("stop", "warning", "message")) {
+      if (identical(sys.function(frame), baseenv()[[name]]) && identical(sys.frame(frame)$cond, condition)) return(name)
+    }
+  }
+  if (inherits(condition, "warning")) "warning" else if (inherits(condition, "message")) "message" else "other"
+}
+
+# Below 0 the code has asked to ignore warnings, and from 2 on to make them errors.
+report_warning <- function(condition) {
+  level <- getOption("warn")
+  if (level >= 2) return()
+  text <- conditionMessage(condition)
+  if (level >= 0 && !any(grepl(OWN_STREAM_REMARK, text, useBytes = TRUE))) send_text("warning", text)
+  tryInvokeRestart("muffleWarning")
+}
+
+report_message <- function(condition) {
+  if (!inherits(condition, "packageStartupMessage")) {
+    text <- conditionMessage(condition)
+    if (sink.number("message") == 2) send_text("message", text) else cat(text, file = stderr(), sep = "")
+  }
+  tryInvokeRestart("muffleMessage")
 }
 
 fail <- function(format, ...) stop(sprintf(format, ...), call. = FALSE)

@@ -4,6 +4,8 @@ serve <- function() {
     send_text("error", conditionMessage(error))
     quit(status = 1)
   })
+  # A warning that no handler sees, as in a finalizer, would wait for a prompt that never comes.
+  if (getOption("warn") == 0) options(warn = 1)
   sources <- c(setup$file, file.path(setup$dir, c(".Rprofile", ".Renviron", "renv.lock")), .libPaths())
   send("started", sprintf('{"tempdir":%s,"sources":[%s]}', json_strings(tempdir()), paste(json_strings(sources), collapse = ",")))
   if (setup$mode == "fork") serve_in_forks() else serve_in_process()
