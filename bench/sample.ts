@@ -30,6 +30,7 @@ export function sampleManifest(count: number): string {
     },
     env: { COUNT: "{{count}}", UNIT: "{{unit}}", LOUD: "{{loud}}" },
     command: ["/bin/echo", '{"said": "{{text}}"}'],
+    tests: [{ name: "echoes", arguments: { text: "hello" } }],
   }));
   const folder = join(WORK, `tools-${count}`);
   rmSync(folder, { recursive: true, force: true });
