@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { constants } from "node:os";
 import { Duplex, type Readable, type Writable } from "node:stream";
 import { attempt, codeOf, messageOf, ToolError } from "../errors.js";
+import { coverInherited, type Descriptor } from "./inherited.js";
 import { endStrays, markTree } from "./strays.js";
 import type { Streams } from "./streams.js";
 
@@ -30,7 +31,7 @@ export interface TreeOptions {
   /** The program ends all its children itself, also when the server is killed. */
   endsChildren?: boolean;
   /** What the program gets as each descriptor: a socket to this process, or one of `streams`. */
-  stdio: ("pipe" | number)[];
+  stdio: Descriptor[];
   /** The tree takes them over. Without them, its output is the sockets 1 and 2. */
   streams?: Streams;
 }
@@ -48,7 +49,12 @@ export async function startTree(
   const mark = options.endsChildren ? undefined : markTree();
   let child: ChildProcess;
   try {
-    child = spawn(program, args, { cwd, env: { ...env, ...mark?.env }, stdio, detached: true });
+    child = spawn(program, args, {
+      cwd,
+      env: { ...env, ...mark?.env },
+      stdio: coverInherited(stdio),
+      detached: true,
+    });
     await once(child, "spawn");
   } catch (error) {
     streams?.remove();

@@ -1,5 +1,9 @@
-import { readdirSync, rmSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { closeSync, openSync, readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { cli } from "../support/cli.js";
+import { folderWith } from "../support/folders.js";
 import { describeWithR } from "../support/programs.js";
 import { argTool, eachSandbox, eventually, serveIn, shellTool, untilSpare } from "./rig.js";
 
@@ -56,3 +60,19 @@ function streamTests(mode, flags = []) {
 
 eachSandbox((mode) => streamTests(mode), { users: true });
 describe("with no sandbox", () => streamTests({ sandbox: "" }, ["--no-sandbox"]));
+
+eachSandbox(({ sandbox }) => {
+  test("a tool does not inherit a file that the server's parent left open", () => {
+    const tools = [{ ...shellTool("peek", ""), command: ["bash", "-c", "cat <&40; echo end"] }];
+    const folder = folderWith({ "toolcast.yaml": JSON.stringify({ name: "rig", tools }), ".env": "SECRET" });
+    const secret = openSync(join(folder, ".env"), "r");
+    const { stdout } = spawnSync(process.execPath, [cli, "call", folder, "peek"], {
+      env: { ...process.env, TOOLCAST_SANDBOX: sandbox },
+      stdio: ["ignore", "pipe", ...Array(38).fill("ignore"), secret],
+      encoding: "utf8",
+    });
+    closeSync(secret);
+    expect(stdout).toContain("end");
+    expect(stdout).not.toContain("SECRET");
+  });
+});

@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { isInside } from "../../confine.js";
 import { attempt, ToolError } from "../../errors.js";
 import { packageFile } from "../../locations.js";
+import type { Descriptor } from "../../process/inherited.js";
 import { openStreams } from "../../process/streams.js";
 import { startTree } from "../../process/tree.js";
 import { makeScratch, removeSoon } from "../../scratch/folder.js";
@@ -44,7 +45,7 @@ export const launcher: Enforcer = {
     // The launcher takes /dev/stderr, /dev/stdout and /dev/stdin for its own streams, whatever a script has
     // redirected. That loses no warning, but would put data in the wrong place, so the others are sockets, which it refuses.
     const { descriptors, paths } = streams;
-    const stdio = ["pipe", "pipe", descriptors[2], ...descriptors, "pipe"] as const;
+    const stdio: Descriptor[] = ["pipe", "pipe", descriptors[2], ...descriptors, "pipe"];
     const file = join(folder, "policy.json");
     try {
       writeFileSync(file, JSON.stringify(settingsFor(policy, folder, paths[2])));
@@ -54,7 +55,7 @@ export const launcher: Enforcer = {
       throw error;
     }
     const args = ["run", "-p", file, "--inherit", "3,4,5", "--trap", "6", "--", ...argv];
-    const starting = startTree(program, args, { cwd: "/", env: {}, stdio: [...stdio], streams });
+    const starting = startTree(program, args, { cwd: "/", env: {}, stdio, streams });
     const cleanUp = (): void => removeSoon(folder);
     void starting.then(({ ended }) => ended).then(cleanUp, cleanUp);
     const { socket, ...tree } = await starting;

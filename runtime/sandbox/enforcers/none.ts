@@ -1,6 +1,7 @@
 import { PassThrough } from "node:stream";
+import type { Descriptor } from "../../process/inherited.js";
 import { openStreams } from "../../process/streams.js";
-import { startTree, type Tree, type TreeOptions } from "../../process/tree.js";
+import { startTree, type Tree } from "../../process/tree.js";
 import type { Command } from "../enforcer.js";
 import type { Policy } from "../policy.js";
 
@@ -10,7 +11,7 @@ export async function startUnconfined(policy: Policy, command: Command): Promise
   // Windows has no named pipes of this kind, and no /dev/stdout.
   const streams = process.platform === "win32" ? undefined : await openStreams();
   streams?.feed(stdin);
-  const stdio: TreeOptions["stdio"] = [...(streams?.descriptors ?? (["pipe", "pipe", "pipe"] as const))];
+  const stdio: Descriptor[] = streams ? [...streams.descriptors] : ["pipe", "pipe", "pipe"];
   if (converses) stdio[0] = "pipe";
   const tree = await startTree(program, args, { cwd, env: { ...policy.env, ...env }, stdio, streams });
   const input = stdio[0] === "pipe" ? tree.socket(0) : new PassThrough();
