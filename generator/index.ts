@@ -10,6 +10,7 @@ import { type Diagnostic, hasErrors, ManifestError } from "./diagnostic.js";
 import type { Finding } from "./diff/finding.js";
 import { checkManifest, requireManifest } from "./load.js";
 import { readManifest } from "./manifest/load.js";
+import { findManifest } from "./manifest/reference.js";
 import type { Change } from "./output/plan.js";
 
 export { UsageError } from "../runtime/errors.js";
@@ -115,7 +116,8 @@ export async function diff(before: ManifestReference, after: ManifestReference):
 
 // A missing include or schema is never taken from the other side, which would hide its changes.
 function contractOf(reference: ManifestReference): ServerSpec {
-  const { manifest, diagnostics } = readManifest(reference, { needsCode: false });
+  // By its file, a shipped manifest has the same paths as a copy of it.
+  const { manifest, diagnostics } = readManifest(findManifest(reference).file, { needsCode: false });
   if (manifest) return manifest.spec;
   const suggestion =
     "diff needs includes and schemas too. Unpack the whole folder, as with `git archive main`.";

@@ -1,6 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import { isObject, own } from "../../runtime/json.js";
-import { type ObjectSchema, referenced, type Schema, typeOf } from "../../runtime/schema/schema.js";
+import {
+  mapSubschemas,
+  type ObjectSchema,
+  referenced,
+  type Schema,
+  typeOf,
+} from "../../runtime/schema/schema.js";
 
 // Brings schemas that mean the same into the same form, so that they can be compared keyword by keyword.
 
@@ -43,7 +49,13 @@ function choicesOf(
   const branches = schema[keyword];
   const overlaps = (branch: Schema, at: number, all: Schema[]): boolean =>
     all.slice(0, at).some((other) => !areDisjoint(branch, other));
-  return keyword === "oneOf" && branches?.some(overlaps) ? undefined : branches?.map((branch) => [branch]);
+  if (keyword === "oneOf" && branches?.some(overlaps)) return undefined;
+  return branches?.map((branch) => [isObject(branch) ? withoutDefaults(branch) : branch]);
+}
+
+/** Below a choice no default is filled in, so it does not stand in for a required input. */
+function withoutDefaults({ default: _, ...schema }: ObjectSchema): ObjectSchema {
+  return mapSubschemas(schema, withoutDefaults);
 }
 
 /** One schema that says what both say, if there is a plain one. */

@@ -1,6 +1,6 @@
 /**
  * `breaking`: a call that worked may fail, or a caller may miss what it reads. `widening`: something
- * may be done or seen that could not before. `unjudged`: a change of a schema that may be breaking.
+ * may be done or seen that could not before. `unjudged`: a change that may be breaking.
  * `note`: none of these.
  */
 export type FindingKind = "breaking" | "widening" | "unjudged" | "note";

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import { isObject } from "../../runtime/json.js";
+import { isObject, mapValues } from "../../runtime/json.js";
 import { mapSubschemas, type ObjectSchema } from "../../runtime/schema/schema.js";
+import { fits } from "../../runtime/schema/validate.js";
 import { isAnnotation } from "./alternatives.js";
 
 // In this file, every value that fits `inner` should also fit `outer`. Each of the two has one type.
@@ -25,8 +26,10 @@ export function tighterLimits(
 function keeps(inner: ObjectSchema, keyword: string, limit: unknown): boolean {
   if (inner[keyword] === limit || limit === false) return true;
   if (typeof limit !== "number") return false;
-  if (keyword === "multipleOf")
-    return Number.isInteger(Number(inner.multipleOf ?? (inner.type === "integer" ? 1 : Number.NaN)) / limit);
+  if (keyword === "multipleOf") {
+    const step = inner.multipleOf ?? (inner.type === "integer" ? 1 : undefined);
+    return step !== undefined && fits(step, { multipleOf: limit }, {});
+  }
   if (/^min[A-Z]/.test(keyword)) return Number(inner[keyword] ?? 0) >= limit;
   if (/^max[A-Z]/.test(keyword)) return Number(inner[keyword] ?? Infinity) <= limit;
   // An upper bound is a lower bound of the negated values.
@@ -51,7 +54,7 @@ const SHIELDS = ["patternProperties", "prefixItems", "minContains"];
 /** The keywords that differ in a way that no rule here can judge. */
 export function unjudgedKeywords(inner: ObjectSchema, outer: ObjectSchema, haveSameDefs: boolean): string[] {
   const seesNeighbours = "unevaluatedProperties" in outer || "unevaluatedItems" in outer;
-  const [ours, theirs] = [withoutAnnotations(inner), withoutAnnotations(outer)];
+  const [ours, theirs] = [essenceOf(inner), essenceOf(outer)];
   return Object.keys({ ...ours, ...theirs }).filter((keyword) => {
     if (JUDGED.has(keyword)) return false;
     if (!(keyword in theirs)) return seesNeighbours || SHIELDS.includes(keyword);
@@ -60,9 +63,21 @@ export function unjudgedKeywords(inner: ObjectSchema, outer: ObjectSchema, haveS
   });
 }
 
-function withoutAnnotations(schema: ObjectSchema): ObjectSchema {
-  const kept = Object.entries(schema).filter(([keyword]) => !isAnnotation(keyword));
-  return mapSubschemas(Object.fromEntries(kept), withoutAnnotations);
+/** The keywords whose lists mean the same in any order. */
+const UNORDERED = ["type", "enum", "required", "dependentRequired", "allOf", "anyOf", "oneOf"];
+
+/** The schema without annotations, and with its lists in one order. */
+function essenceOf(schema: ObjectSchema): ObjectSchema {
+  const kept = Object.entries(mapSubschemas(schema, essenceOf)).filter(([keyword]) => !isAnnotation(keyword));
+  return Object.fromEntries(
+    kept.map(([keyword, value]) => [keyword, UNORDERED.includes(keyword) ? sorted(value) : value]),
+  );
+}
+
+function sorted(lists: unknown): unknown {
+  if (isObject(lists)) return mapValues(lists, sorted);
+  if (!Array.isArray(lists)) return lists;
+  return lists.toSorted((first, second) => JSON.stringify(first).localeCompare(JSON.stringify(second)));
 }
 
 /** A required input with a default is filled in before it is missed. */

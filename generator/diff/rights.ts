@@ -5,6 +5,10 @@ import { added, type Report } from "./finding.js";
 
 /** The same text for the same path, however it is spelled and wherever the manifest lies. */
 export function pathText({ path, from }: PathSetting): string {
+  const [, name, fallback] = /^\$\{(\w+):-((?:\$\{[^}]*\}|[^}])+)\}$/.exec(path) ?? [];
+  if (fallback) return `\${${name}:-${pathText({ path: fallback, from })}}`;
+  // A variable's own value never starts at `from`.
+  if (/^\$\{\w+\}/.test(path)) return path.replace(/(?<!\})\/$/, "");
   if (path.includes("${")) return from === "." ? path : `${path} (from ${from})`;
   return (/^[/~]/.test(path) ? posix.normalize(path) : posix.join(from, path)).replace(/(?<=.)\/$/, "");
 }

@@ -15,7 +15,13 @@ export function compareTools(before: ToolSpec, after: ToolSpec, report: Report):
   }
   compareResults(before, after, report);
   compareJobs(before, after, report);
+  compareCommands(before, after, report);
+  for (const name of added(neededVariables(before), neededVariables(after)))
+    report("breaking", `The server no longer starts without the variable ${name}.`);
   if (!isDeepStrictEqual(before.binding, after.binding)) report("note", "What it runs has changed.");
+  if (!isDeepStrictEqual(before.env, after.env)) report("note", "Its env has changed.");
+  if ((after.asOf.staleAfterMs ?? Infinity) > (before.asOf.staleAfterMs ?? Infinity))
+    report("note", "It warns of stale data later, or not at all.");
   if ((after.timeoutMs ?? Infinity) < (before.timeoutMs ?? Infinity))
     report("note", `Its timeout is now only ${Number(after.timeoutMs) / 1000} s.`);
   if (after.maxOutputBytes < before.maxOutputBytes)
@@ -57,21 +63,37 @@ function compareResults(before: ToolSpec, after: ToolSpec, report: Report): void
   if (before.outputSchema && after.outputSchema)
     compareSchemas(before.outputSchema, after.outputSchema, "output", report);
   else if (before.outputSchema) report("breaking", "Its outputSchema was removed.");
-  else if (was && is && was !== is) report("breaking", `Its result was ${was}, and is now ${is}.`);
+  else if (was && is && was !== is)
+    report([was, is].includes("text") ? "breaking" : "unjudged", `Its result was ${was}, and is now ${is}.`);
   if (before.asOf.field !== after.asOf.field)
     report("breaking", `Its as-of field ${wasAndIs(before.asOf.field, after.asOf.field)}.`);
   if (!after.asOf.required && after.asOf.file === undefined && (before.asOf.required || before.asOf.file))
     report("breaking", "Its as-of time may now be missing.");
   for (const pattern of added(after.attach, before.attach))
     report("breaking", `It no longer attaches ${pattern}.`);
-  const ignoresStderr = ({ binding }: ToolSpec): boolean =>
-    binding.kind === "command" && binding.stderr === "ignore";
-  if (ignoresStderr(after) && !ignoresStderr(before)) report("breaking", "It no longer passes warnings on.");
+}
+
+/** What counts as a warning, and as a success. */
+function compareCommands({ binding: before }: ToolSpec, { binding: after }: ToolSpec, report: Report): void {
+  if (after.kind !== "command") return;
+  const { stderr, okExitCodes } = before.kind === "command" ? before : { stderr: "warn", okExitCodes: [] };
+  if (stderr !== "ignore" && after.stderr !== "warn" && !isDeepStrictEqual(stderr, after.stderr)) {
+    if (after.stderr === "ignore") report("breaking", "It no longer passes warnings on.");
+    else report("unjudged", `It may pass fewer warnings on: stderr ${wasAndIs(stderr, after.stderr)}.`);
+  }
+  for (const code of added(after.okExitCodes, okExitCodes))
+    report("breaking", `The exit status ${code} is now an error.`);
+}
+
+/** The variables that have no default. */
+function neededVariables({ env, reads, job }: ToolSpec): string[] {
+  return JSON.stringify([env, reads, job]).match(/(?<=(?<!\$|:-)\$\{)\w+(?=\})/g) ?? [];
 }
 
 /** Undefined where only the tool's code decides. */
 function resultFormOf({ binding, outputSchema }: ToolSpec): string | undefined {
-  if (binding.kind === "command") return binding.output === "text" ? "text" : "structured";
+  if (binding.kind === "command")
+    return binding.output === "text" ? "text" : binding.output === "json" ? "structured" : "rows";
   return outputSchema || binding.kind === "r" ? "structured" : undefined;
 }
 

@@ -35,6 +35,12 @@ describe("what is narrower breaks as an input, and is safe as an output", () => 
       "x[].dose is narrower",
     ],
     [object({ a: text }), object({ a: text }, { required: ["a"] }), "x.a is now required"],
+    [{ ...number, multipleOf: 0.1 }, { ...number, multipleOf: 0.3 }, "multipleOf was 0.1"],
+    [
+      { anyOf: [object({ a: { default: 1 } }), text] },
+      { anyOf: [object({ a: { default: 1 } }, { required: ["a"] }), text] },
+      "x.a is now required",
+    ],
     [{ anyOf: [text, number] }, text, "x no longer takes the type number"],
     [{ oneOf: [tagged("a"), tagged("b")] }, { oneOf: [tagged("a")] }, 'x.kind no longer takes "b"'],
     [
@@ -58,6 +64,8 @@ test.each([
     { type: "integer", exclusiveMinimum: 0 },
   ],
   [object({ a: text }), object({ a: text, b: number })],
+  [{ not: { enum: ["a", "b"] } }, { not: { enum: ["b", "a"] } }],
+  [{ dependentRequired: { a: ["b", "c"] } }, { dependentRequired: { a: ["c", "b"] } }],
   [{ not: { const: 1, title: "a" } }, { not: { const: 1, title: "b" } }],
 ])("%j to %j is safe on both sides", (before, after) => {
   expect([...compareField(before, after, "input"), ...compareField(before, after, "output")]).toEqual([]);

@@ -1,8 +1,9 @@
+import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { diff } from "../../../generator/index.js";
 import { toolcast } from "../../support/cli.js";
-import { folderWith } from "../../support/folders.js";
+import { checkout, folderWith } from "../../support/folders.js";
 
 const input = (file) => ({ inputSchema: { type: "object", properties: { file }, required: ["file"] } });
 const path = { type: "string", "x-root": "data" };
@@ -14,6 +15,8 @@ const handler = { command: undefined, handler: "./missing.ts#run" };
 const server = (more) =>
   folderWith({ "toolcast.yaml": JSON.stringify({ name: "s", roots: ROOTS, tools: [TOOL], ...more }) });
 const tool = (more) => ({ tools: [{ ...TOOL, ...more }] });
+const command = (more) => tool({ command: { argv: TOOL.command, ...more } });
+const data = (folder) => ({ roots: { ...ROOTS, data: folder } });
 const another = (more) => ({ tools: [TOOL, { ...TOOL, name: "u", ...more }] });
 const resource = (more) => ({
   resources: [{ name: "r", uri: "s://r", description: "d", text: "x", ...more }],
@@ -38,6 +41,16 @@ test.each([
   [tool({ outputSchema: { type: "object" } }), {}, "breaking tool t: Its outputSchema was removed."],
   [tool({ asOf: { file: "file" } }), {}, "breaking tool t: Its as-of time may now be missing."],
   [tool(input({ type: "string" })), {}, 'breaking tool t: The input file must now be a path inside "data".'],
+  [command({ okExitCodes: [0, 1] }), {}, "breaking tool t: The exit status 1 is now an error."],
+  [{}, command({ stderr: "ignore" }), "breaking tool t: It no longer passes warnings on."],
+  [{}, command({ stderr: { warnOn: "^W" } }), "unjudged tool t: It may pass fewer warnings on"],
+  [command({ output: "csv" }), command({ output: "json" }), "unjudged tool t: Its result was rows"],
+  [
+    tool({ env: { A: "${A:-1}" } }),
+    tool({ env: { A: "${A}" } }),
+    "breaking tool t: The server no longer starts",
+  ],
+  [data("${D:-./data}"), data("${D:-./data/..}"), "widening root data: Its folder was"],
   [resource(), {}, "breaking resource s://r: It was removed."],
   [prompt(), {}, "breaking prompt p: It was removed."],
   [prompt(), prompt({ required: true }), "breaking prompt p: The input a is now required."],
@@ -82,12 +95,32 @@ test.each([
 test.each([
   [{}, tool({ description: "Other words.", timeout: "5m" })],
   [{}, another()],
+  [data("${D:-./data}"), data("${D:-data/}")],
+  [command({ output: "csv" }), command({ output: "jsonl", okExitCodes: [0, 1] })],
+  [command({ stderr: "ignore" }), command({ stderr: { warnOn: "^W" } })],
+  [tool({ env: { A: "${A}" } }), tool({ env: { A: "${A:-1}" } })],
   [{}, { roots: { data: "data/", out: "out" } }],
   [tool({ ...writes, network: true, reads: ["/opt"] }), tool({ reads: ["/opt/a"] })],
   [tool({ job: true }), tool({ job: { cpus: 4 } })],
   [{}, { ...resource(), ...prompt() }],
 ])("%j to %j is safe", async (before, after) => {
   expect(await faultsOf(before, after)).toEqual([]);
+});
+
+test.each(["pk", "nonmem"])("a copy of toolcast:%s does not differ from it", async (name) => {
+  const copy = folderWith();
+  cpSync(join(checkout, "manifests", name), copy, { recursive: true });
+  expect(await diff(`toolcast:${name}`, copy)).toEqual({ ok: true, findings: [] });
+});
+
+test("a root that moves into an included file stays the same", async () => {
+  const moved = folderWith({
+    "toolcast.yaml": "name: s\ninclude: [tools/t.yaml]",
+    "tools/t.yaml": JSON.stringify({ roots: { data: "${D:-../data}", out: "${OUT}" }, tools: [TOOL] }),
+  });
+  expect(await diff(server({ roots: { data: "${D:-./data}", out: "${OUT}" } }), moved)).toMatchObject({
+    ok: true,
+  });
 });
 
 test("the command exits 1 on a finding, and needs no scripts", async () => {
