@@ -15,6 +15,7 @@ const SUMMARIES =
   /^(mean|median|sd|var|sum|diff|cumsum|quantile|range|approx|which\.max|length|head|tail|\[)$/;
 
 const BY_WORDS: [RegExp, Guess][] = [
+  [/^(an? )?(named )?list of (\w+ )?(arguments|options|parameters|settings)/i, "list"],
   [/\b(data[. ]?(frame|table)|tibble)\b/i, "table"],
   [/\b(logical|boolean|whether|TRUE)\b/i, "boolean"],
   [/\b(character|string) vector|vector of (\w+ )?(names|strings)/i, "strings"],
@@ -36,8 +37,8 @@ export function guessKind(formal: Formal, description: string): Guess {
   const isUsed = (pattern: RegExp): boolean =>
     uses.some(({ call, position }) => position > 0 && pattern.test(call));
   const byWords = BY_WORDS.find(([pattern]) => pattern.test(description))?.[1];
-  if (/^(FUN|fun|fn|f)$/.test(formal.name) && (uses.some((use) => use.position === 0) || isUsed(/apply|fun/)))
-    return "function";
+  const isCalled = uses.some(({ position }) => position === 0) || isUsed(/apply|fun/);
+  if (isCalled && /(^|_)(fun|func|fn)$|^f$/.test(wordsOf(formal.name))) return "function";
   const path = guessPath(formal, description);
   if (path) return path;
   if (byWords === "table" || isUsed(/^(nrow|ncol|subset|aggregate|merge|is\.data\.frame)$/)) return "table";
@@ -82,19 +83,21 @@ function fieldsOf(uses: Use[]): string[] {
 export const DATA_ROOT = "data";
 
 export function schemaOf(guess: Exclude<Guess, "function">, uses: Use[]): ObjectSchema {
-  const cell = { type: ["number", "string", "null"] };
-  const fields = {
+  const cell = { type: ["number", "string", "boolean", "null"] };
+  const fields = fieldsOf(uses);
+  const objectOf = (names: string[]): ObjectSchema => ({
     type: "object",
-    properties: Object.fromEntries(fieldsOf(uses).map((name) => [name, cell])),
-  };
+    properties: Object.fromEntries(names.map((name) => [name, cell])),
+  });
   switch (guess) {
     case "path":
     case "output":
       return { type: "string", "x-root": DATA_ROOT };
     case "table":
-      return { type: "array", items: fields };
+      // Rows reach R as a data frame only where the schema names a column. A call need not have that one.
+      return { type: "array", items: objectOf(fields.length > 0 ? fields : ["ID"]) };
     case "list":
-      return fields;
+      return objectOf(fields);
     case "numbers":
       return { type: "array", items: { type: "number" } };
     case "strings":

@@ -105,6 +105,7 @@ describeWithR()("--from", () => {
     ["#' Does a\na <- function() b()\nb <- function() 1\nc <- function() 2", ["a", "c"]],
     ["#' @noRd\na <- function() 1\n.b <- function() 1\n(function() 1) -> c", ["c"]],
     ["a.b <- function() 1; a_b <- function() 2\na_b <- function(x) 3", ["a_b", "a_b_2"]],
+    ["a <- function(x, as.fun) as.fun(x)\nb <- function() 1", ["b"]],
     ["a <- function(x, FUN) FUN(x)\nb <- function() 1", ["b"]],
   ])("%j gives the tools %j", (script, names) => {
     expect(Object.keys(draft(script).tools)).toEqual(names);
@@ -116,6 +117,15 @@ describeWithR()("--from", () => {
     ["", /defines no function/],
   ])("%j is refused", (script, message) => {
     expect(() => draft(script)).toThrow(message);
+  });
+
+  test("a table whose columns the function does not name arrives as a data frame", async () => {
+    const cwd = folderWith({
+      "a.R": "shape <- function(data) list(rows = nrow(data), last = tail(names(data), 1))",
+    });
+    await toolcast(["init", "--from", "a.R"], { cwd });
+    const { stdout } = await toolcast(["call", ".", "shape", "--json", 'data=[{"DV":1},{"DV":2}]'], { cwd });
+    expect(JSON.parse(stdout).structuredContent).toMatchObject({ rows: 2, last: "DV" });
   });
 
   test("neither init nor the first test runs the script, and its tools work", async () => {
