@@ -1,3 +1,4 @@
+import { UsageError } from "../../runtime/errors.js";
 import { type ServerFlags, serverOptionsFrom } from "../../runtime/flags.js";
 import { isObject, mapValues } from "../../runtime/json.js";
 import { displayPath } from "../diagnostic.js";
@@ -23,8 +24,10 @@ export async function install(
   const flags = serverFlagsIn(args);
   const { manifest } = requireManifest(await checkManifest(reference));
   const installation = { manifest, host, flags, options: serverOptionsFrom(serverFlags) };
-  // Codex takes no dot in a server's name.
+  // Codex takes no other characters in a server's name.
   const name = givenName ?? manifest.spec.name.replaceAll(".", "-");
+  if (!/^[\w-]+$/.test(name))
+    throw new UsageError(`--name: some hosts refuse "${name}". Use letters, digits, - and _.`);
   for (const note of print ? show(installation, name) : register(installation, name))
     console.error(`note: ${note}`);
 }

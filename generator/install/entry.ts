@@ -1,8 +1,9 @@
+import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { attempt } from "../../runtime/errors.js";
 import { closedGate, requireFlagsFit, rootFolder } from "../../runtime/host.js";
 import { isObject, type JsonObject, own } from "../../runtime/json.js";
-import { packageFile, SHIPPED_PREFIX } from "../../runtime/locations.js";
+import { expandHome, packageFile, SHIPPED_PREFIX } from "../../runtime/locations.js";
 import type { ServerOptions } from "../../runtime/options.js";
 import { variablesIn } from "../../runtime/variables.js";
 import { CommandError } from "../diagnostic.js";
@@ -29,6 +30,9 @@ export function entryFor(
   const tools = manifest.spec.tools.filter((tool) => closedGate(tool, options) === undefined);
   const earlierEnv = isObject(earlier.env) ? earlier.env : {};
   const { env, listed, secrets, notes } = environmentFor(tools, host, earlierEnv);
+  for (const [name, folder] of Object.entries(options.roots ?? {}))
+    if (!existsSync(expandHome(folder)))
+      notes.push(`The folder of the root "${name}" does not exist: ${folder}`);
   const cli = packageFile("dist/cli.js");
   if (/[/\\]_npx[/\\]/.test(cli))
     notes.push("toolcast runs from npx's cache, which may be cleared. Install it, and run this again.");

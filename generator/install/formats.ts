@@ -55,7 +55,7 @@ export const TOML: Format = {
     if (isInline || own(servers, name))
       return toml.patch(text, { ...settings, [key]: { ...servers, [name]: entry } });
     const newLine = lineEndOf(text);
-    const header = `[${key}.${/^[\w-]+$/.test(name) ? name : JSON.stringify(name)}]`;
+    const header = `[${key}.${name}]`;
     const earlier = text === "" ? [] : [text.replace(/\r?\n$/, ""), ""];
     return [...earlier, header, toml.stringify(entry, { newLine, inlineTableStart: 0 })].join(newLine);
   },

@@ -21,6 +21,8 @@ export interface SettingsFile {
 }
 
 export function readSettings(host: McpHost): SettingsFile {
+  if (fs.statSync(host.file(), { throwIfNoEntry: false })?.isDirectory())
+    throw untouched(host, "it is a folder");
   const bytes = fs.existsSync(host.file()) ? fs.readFileSync(host.file()) : Buffer.alloc(0);
   if (!isUtf8(bytes)) throw untouched(host, "it is not UTF-8 text");
   const bom = bytes.toString().startsWith(BOM) ? BOM : "";

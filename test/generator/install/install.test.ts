@@ -171,6 +171,22 @@ test.each([
   expect(host.read()).not.toContain("s3cret");
 });
 
+test.each(["", "study 1.2"])("the name %j, which a host may not load, is refused", async (name) => {
+  const host = machine("codex");
+  expect(await host.install("--name", name)).toMatchObject({ status: 2 });
+  expect(existsSync(host.file)).toBe(false);
+});
+
+test("a root that does not exist is named", async () => {
+  const { stderr } = await machine("cursor").install("--root", "data=dtaa");
+  expect(stderr).toMatch(/root "data" does not exist: .*dtaa/);
+});
+
+test("a folder in the place of the settings is named", async () => {
+  const { stderr } = await machine("claude-code", { files: { "work/.mcp.json/a": "" } }).install();
+  expect(stderr).toContain(".mcp.json is left as it is: it is a folder");
+});
+
 test("Claude Desktop gets a secret in a private file, and --print shows none and writes nothing", async () => {
   const host = machine("claude-desktop", { env: { STUDY_TOKEN: "s3cret" } });
   const { stdout } = await host.install("--print");
