@@ -360,6 +360,13 @@ describeWithR("nlme")("bootstrap_fit", () => {
 });
 
 describeWithR()("through a client", () => {
+  test("columns that differ only in case are told apart", async () => {
+    const content = csv("ID,TIME,DV,FLAG,flag", "1,1,4,0,kept", "1,2,9,10,outlier", "1,3,2,0,kept");
+    for (const where of [{ FLAG: 0 }, { flag: "kept" }])
+      expect((await resultOf("nca", content, { where })).subjects).toMatchObject([{ cmax: 4, auc_last: 8 }]);
+    expect(await errorOf("nca", content, { where: { Flag: 0 } })).toContain("twice");
+  });
+
   test("the plot is an image, as of the data file's time", async () => {
     const { content, structuredContent } = await call("plot_profiles", { dataset: "theoph.csv" });
     expect(content.map((block) => block.mimeType ?? block.type)).toEqual(["text", "image/png"]);

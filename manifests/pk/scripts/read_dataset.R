@@ -33,7 +33,7 @@ read_dataset <- function(path, columns = list()) {
 rename_columns <- function(cells, columns) {
   # IGNORE=C is often met by writing the header as CID.
   if (!"ID" %in% names(cells)) names(cells)[1] <- sub("^C *ID$", "ID", names(cells)[1])
-  repeated <- names(cells)[duplicated(names(cells))]
+  repeated <- toupper(names(cells))[duplicated(toupper(names(cells)))]
   used <- c(columns, REQUIRED_COLUMNS, CODE_COLUMNS, ANALYTE_COLUMNS, BLQ_COLUMNS)
   if (any(repeated %in% used)) fail("The header names %s twice. Rename one.", listed(intersect(repeated, used)))
   cells[names(columns)] <- lapply(columns, column_of, cells = cells)
@@ -48,7 +48,7 @@ rename_columns <- function(cells, columns) {
 }
 
 column_of <- function(name, cells) {
-  found <- which(names(cells) == toupper(name))
+  found <- which(if (name %in% names(cells)) names(cells) == name else toupper(names(cells)) == toupper(name))
   if (length(found) == 0) fail("There is no column %s. The columns are %s.", name, listed(names(cells), 50))
   if (length(found) > 1) fail("The header names %s twice. Rename one.", name)
   cells[[found]]

@@ -46,16 +46,22 @@ find_header <- function(lines, expected) {
   for (line in grep("[A-Za-z]", head(lines, 200))) {
     text <- sub("^(\\s*\"?)[#@]+ *", "\\1", lines[line])
     for (separator in SEPARATORS) {
-      names <- toupper(trimws(suppressWarnings(scan_cells(text, separator, what = ""))))
-      score <- sum(expected %in% names)
+      names <- trimws(suppressWarnings(scan_cells(text, separator, what = "")))
+      score <- sum(expected %in% toupper(names))
       if (score > best$score || (score > 0 && score == best$score && line > best$line && !best$data_follows)) {
         data_follows <- grepl("^[\\s\".,;|]*[0-9]", lines[line + 1], perl = TRUE)
-        best <- list(score = score, line = line, separator = separator, names = names, data_follows = data_follows)
+        best <- list(score = score, line = line, separator = separator, names = column_names(names), data_follows = data_follows)
       }
     }
   }
   if (best$score == 0) fail("No header: none of the first 200 lines names ID, TIME or DV. Add one, or map other names with `columns`.")
   best
+}
+
+# In upper case, but as typed where only the case tells two columns apart, as with FLAG and flag.
+column_names <- function(typed) {
+  upper <- toupper(typed)
+  ifelse(upper %in% upper[duplicated(upper)], typed, upper)
 }
 
 # A leading C comments a row out, as with IGNORE=C, unless the first column holds text anyway.
