@@ -359,14 +359,41 @@ describeWithR("nlme")("bootstrap_fit", () => {
   });
 });
 
-describeWithR()("through a client", () => {
+describeWithR()("which records count", () => {
+  test("a filter that drops the doses does not move the start of the curve", async () => {
+    const content = csv("ID,TIME,AMT,DV,CMT", "1,168,100,.,1", "1,169,.,4,2", "1,170,.,2,2");
+    expect(await errorOf("nca", content, { where: { CMT: 2 } })).toContain("use `analyte`");
+    expect((await resultOf("nca", content, { analyte: { CMT: 2 } })).subjects).toMatchObject([
+      { auc_last: 5 },
+    ]);
+    expect(await resultOf("plot_profiles", content, { where: { CMT: 2 } })).toMatchObject({ points: 2 });
+  });
+
+  test("the time of day beside a date is not taken for elapsed time", async () => {
+    const dated = (start) => csv("ID,DATE,TIME,AMT,DV", `1,1,${start},100,.`, "1,1,9,.,4", "1,2,11,.,2");
+    expect(await errorOf("nca", dated(8))).toContain("DATE changes on line 4");
+    expect((await resultOf("nca", dated(8), { columns: { TIME: "TIME" } })).subjects).toMatchObject([
+      { auc_last: 8 },
+    ]);
+    expect((await resultOf("nca", dated(0))).subjects).toMatchObject([{ auc_last: 24 }]);
+  });
+
+  test("a column C comments rows out wherever it stands", async () => {
+    const content = csv("ID,TIME,DV,C", "1,1,4,.", "1,2,80,C", "1,3,2,.");
+    const { subjects, warnings } = await resultOf("nca", content);
+    expect(subjects).toMatchObject([{ cmax: 4, auc_last: 8 }]);
+    expect(warnings).toContainEqual(having("left out: 1"));
+  });
+
   test("columns that differ only in case are told apart", async () => {
     const content = csv("ID,TIME,DV,FLAG,flag", "1,1,4,0,kept", "1,2,9,10,outlier", "1,3,2,0,kept");
     for (const where of [{ FLAG: 0 }, { flag: "kept" }])
       expect((await resultOf("nca", content, { where })).subjects).toMatchObject([{ cmax: 4, auc_last: 8 }]);
     expect(await errorOf("nca", content, { where: { Flag: 0 } })).toContain("twice");
   });
+});
 
+describeWithR()("through a client", () => {
   test("the plot is an image, as of the data file's time", async () => {
     const { content, structuredContent } = await call("plot_profiles", { dataset: "theoph.csv" });
     expect(content.map((block) => block.mimeType ?? block.type)).toEqual(["text", "image/png"]);

@@ -7,7 +7,7 @@ GROUP_COLOURS <- c(
 GROUP_SYMBOLS <- rep_len(c(16, 17, 15, 18), length(GROUP_COLOURS))
 
 plot_profiles <- function(dataset, columns = list(), where = list(), analyte = list(), scale = "linear", group_by = NULL) {
-  data <- select_records(dataset, columns, where, analyte, apart = group_by)
+  data <- select_records(dataset, columns, where, analyte, apart = group_by, needs_doses = FALSE)
   records <- data$records
   records$occasion <- occasions(records)
   if (is.null(group_by) && length(unique(records$id)) <= length(GROUP_COLOURS)) group_by <- "ID"

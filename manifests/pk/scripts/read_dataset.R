@@ -3,6 +3,7 @@ source("scripts/read_table.R")
 REQUIRED_COLUMNS <- c("ID", "TIME", "DV")
 CODE_COLUMNS <- c("AMT", "EVID", "MDV", "RATE", "ADDL", "SS") # missing means 0, as in NONMEM
 ANALYTE_COLUMNS <- c("CMT", "DVID", "YTYPE", "ANALYTE")
+DATE_COLUMNS <- c("DATE", "DAT1", "DAT2", "DAT3")
 BLQ_COLUMNS <- c("BLQ", "BQL", "BLOQ", "CENS")
 BLQ_TEXT <- "^(<.*|BLQ|BQL|BLOQ|BLLOQ|LLOQ|LOQ)$"
 
@@ -18,6 +19,7 @@ read_dataset <- function(path, columns = list()) {
   numbers <- parse_numbers(texts, table)
   code <- function(name) if (name %in% names(numbers)) replace(numbers[[name]], is.na(numbers[[name]]), 0) else 0
   records <- data.frame(line = table$line, id = cells[["ID"]], time = numbers$TIME, dv = numbers$DV)
+  if (!"TIME" %in% names(columns)) check_elapsed_time(records, cells)
   records[tolower(CODE_COLUMNS)] <- lapply(CODE_COLUMNS, code)
   if (!"EVID" %in% names(cells)) records$evid <- as.numeric(records$amt != 0)
   if (!"MDV" %in% names(cells)) records$mdv <- as.numeric(records$evid != 0)
@@ -70,6 +72,20 @@ check_ids <- function(ids, line) {
     fail(
       "The IDs %s (lines %s) are the same number. Spell one subject's ID one way.",
       listed(alike), listed(line[match(alike, ids)])
+    )
+  }
+}
+
+# Beside a date, NONMEM reads TIME as the time of day. Elapsed time would reach 24 or start at 0.
+check_elapsed_time <- function(records, cells) {
+  name <- intersect(DATE_COLUMNS, names(cells))[1]
+  if (is.na(name) || any(records$time < 0 | records$time >= 24, na.rm = TRUE)) return()
+  first <- match(records$id, records$id)
+  later_day <- which(cells[[name]] != cells[[name]][first] & records$time[first] > 0)
+  if (length(later_day) > 0) {
+    fail(
+      "%s changes on line %d, so TIME seems to be the time of day. Give elapsed time, or confirm that it is with `columns`: {\"TIME\": \"TIME\"}.",
+      name, records$line[later_day[1]]
     )
   }
 }

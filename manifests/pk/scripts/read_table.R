@@ -18,7 +18,10 @@ read_table <- function(path, expected) {
     cells <- cells[-1, , drop = FALSE]
     line <- line[-1]
   }
-  list(cells = cells, line = line, separator = header$separator, commented = sum(commented))
+  # The column C may also stand further right, for IGNORE=(C.EQ.C).
+  marks <- toupper(cells[["C"]])
+  marked <- if (setequal(replace(marks, marks %in% "0", NA), c("C", NA))) marks %in% "C" else logical(length(line))
+  list(cells = cells[!marked, , drop = FALSE], line = line[!marked], separator = header$separator, commented = sum(commented, marked))
 }
 
 read_lines <- function(path) {

@@ -3,9 +3,14 @@ source("scripts/findings.R")
 
 # The data that an analysis works on: the records in `where`, and of their samples those of one `analyte`.
 # Analytes may stay together where the column `apart` tells them from each other.
-select_records <- function(dataset, columns, where, analyte, apart = NULL) {
+select_records <- function(dataset, columns, where, analyte, apart = NULL, needs_doses = TRUE) {
   data <- read_dataset(dataset, columns)
-  data <- keep_rows(data, matches(data$cells, where))
+  kept <- matches(data$cells, where)
+  # Time would count from 0, as in data that never had a dose.
+  if (needs_doses && any(data$records$dose) && !any(data$records$dose & kept)) {
+    fail("`where` keeps no dose record. To choose observations and keep the doses, use `analyte`.")
+  }
+  data <- keep_rows(data, kept)
   samples <- data$records$evid == 0
   data <- keep_rows(data, !samples | matches(data$cells, analyte, samples))
   findings <- find_problems(data$records)
