@@ -71,7 +71,9 @@ async function endure({ pid, tmp, call }: Server): Promise<boolean> {
       megabytes: megabytes(pid, "VmRSS"),
       descriptors: readdirSync(`/proc/${pid}/fd`).length,
       processes: descendants(pid),
-      folders: readdirSync(tmp).flatMap((name) => readdirSync(join(tmp, name))).length,
+      folders: readdirSync(tmp)
+        .flatMap((name) => readdirSync(join(tmp, name), { withFileTypes: true }))
+        .filter((entry) => entry.isDirectory()).length,
     });
   }
   console.table(samples);
