@@ -16,7 +16,6 @@ export type {
   RunResult,
 } from "./handler.js";
 export type { ServerDefinition } from "./host.js";
-export { isJobId } from "./jobs/store.js";
 export type {
   CheckHandler,
   Job,
@@ -27,6 +26,7 @@ export type {
   Staged,
   StageHandler,
 } from "./jobs/types.js";
+export { isJobId } from "./jobs/types.js";
 export { main } from "./main.js";
 export type { ServerOptions } from "./options.js";
 export { createServer, type ToolServer } from "./server.js";

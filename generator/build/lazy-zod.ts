@@ -15,17 +15,33 @@ const DERIVING = new Set<unknown>([
 
 const constructors = new WeakMap<object, () => object>();
 
-function standIn(construct: () => object): object {
+/** `shape` is that of an object schema, which the SDK spreads into others. */
+function standIn(construct: () => object, shape?: unknown): object {
   let schema: object | undefined;
-  const real = (): object => (schema ??= construct());
+  // The SDK wraps the `run` of each list's internals.
+  const setEarly = {};
+  const real = (): object => {
+    if (!schema) {
+      schema = construct();
+      Object.assign(Reflect.get(schema, "_zod"), setEarly);
+    }
+    return schema;
+  };
+  const internals = (): object =>
+    new Proxy(setEarly, {
+      get: (_, key) => Reflect.get(real(), "_zod")[key],
+      set: (_, key, value) => Reflect.set(schema ? Reflect.get(schema, "_zod") : setEarly, key, value),
+    });
   const proxy = new Proxy(
     {},
     {
-      get: (_, key) =>
-        DERIVING.has(key)
-          ? (...args: unknown[]) =>
-              standIn(() => Reflect.get(real(), key).apply(real(), args.map(constructed)))
-          : Reflect.get(real(), key),
+      get(_, key): unknown {
+        if (DERIVING.has(key))
+          return (...args: unknown[]) =>
+            standIn(() => Reflect.get(real(), key).apply(real(), args.map(constructed)));
+        if (key === "shape" && shape) return shape;
+        return key === "_zod" && !schema ? internals() : Reflect.get(real(), key);
+      },
       has: (_, key) => key in real(),
       getPrototypeOf: () => Object.getPrototypeOf(real()),
     },
@@ -48,13 +64,14 @@ function constructed(argument: unknown): unknown {
   return Object.defineProperties({}, members);
 }
 
-function deferred(make: (...args: never[]) => object): (...args: unknown[]) => object {
-  return (...args) => standIn(() => Reflect.apply(make, undefined, args.map(constructed)));
+function deferred(make: (...args: never[]) => object, takesShape = false): (...args: unknown[]) => object {
+  return (...args) =>
+    standIn(() => Reflect.apply(make, undefined, args.map(constructed)), takesShape && args[0]);
 }
 
-export const object = deferred(zod.object);
-export const looseObject = deferred(zod.looseObject);
-export const strictObject = deferred(zod.strictObject);
+export const object = deferred(zod.object, true);
+export const looseObject = deferred(zod.looseObject, true);
+export const strictObject = deferred(zod.strictObject, true);
 export const record = deferred(zod.record);
 export const array = deferred(zod.array);
 export const union = deferred(zod.union);

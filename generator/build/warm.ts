@@ -1,10 +1,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { join } from "node:path";
 import { packageFile } from "../../runtime/locations.js";
 
 /** Fills a built server's code cache, so that even its first start is fast. None of the user's code runs. */
 export async function warmCodeCache(distDir: string): Promise<void> {
-  const args = [packageFile("dist/rehearsal.js"), join(distDir, "runtime.js")];
-  await once(spawn(process.execPath, args, { stdio: "ignore", timeout: 20_000 }), "exit");
+  const args = [packageFile("dist/rehearsal.js")];
+  await once(spawn(process.execPath, args, { cwd: distDir, stdio: "ignore", timeout: 20_000 }), "exit");
 }

@@ -1,38 +1,59 @@
 import { compile } from "json-schema-to-typescript";
-import type { ObjectSchema, Schema } from "../../runtime/schema/schema.js";
+import type { ObjectSchema } from "../../runtime/schema/schema.js";
 import { docComment, escapeInvisible } from "./escape.js";
 import { pascalCase } from "./names.js";
-import { type TypingRules, typeSchema } from "./type-schema.js";
+import { typeSchema } from "./type-schema.js";
 
-export interface TypeRequest {
+/** A type to declare, with its schema in the dialect of json-schema-to-typescript. */
+export interface Declaration {
   name: string;
-  doc: string;
+  doc?: string;
   schema: ObjectSchema;
-  defaultsFilled?: boolean;
 }
 
-/** The declaration of a type, and of each recursive part of it. */
-export async function declareType({
-  name,
-  doc,
-  schema,
+/** The declaration of a schema's type, and of each recursive part of it. */
+export function declarationsOf(
+  name: string,
+  doc: string,
+  schema: ObjectSchema,
   defaultsFilled = false,
-}: TypeRequest): Promise<string[]> {
+): Declaration[] {
   const nameOf = (definition: string): string => `${name}_${definition.split("_").map(pascalCase).join("_")}`;
   const rules = { defaultsFilled, nameOf };
-  const declarations = [`${docComment(doc)}\n${await declare(name, schema, rules)}`];
-  for (const [definition, part] of Object.entries(schema.$defs ?? {}))
-    declarations.push(await declare(nameOf(definition), part, rules));
-  return declarations;
+  return [
+    { name, doc, schema: typeSchema(schema, rules) },
+    ...Object.entries(schema.$defs ?? {}).map(([definition, part]) => ({
+      name: nameOf(definition),
+      schema: typeSchema(part, rules),
+    })),
+  ];
 }
 
 // Prettier would take five times as long as all the rest, so `layOut` does its job.
 const OPTIONS = { format: false, bannerComment: "", additionalProperties: false, maxItems: -1 };
+/** Each run of the library has a fixed cost, and some of its steps take time by the square of their input. */
+const BATCH_SIZE = 40;
 
-async function declare(name: string, schema: Schema, rules: TypingRules): Promise<string> {
-  const { description: _, ...prepared }: Record<string, unknown> = typeSchema(schema, rules);
-  const text = await compile(prepared, "T", OPTIONS);
-  return escapeInvisible(layOut(text.trim().replace(/^(export \w+) T\b/, `$1 ${name}`)));
+export async function printDeclarations(declarations: Declaration[]): Promise<string[]> {
+  const printed: string[] = [];
+  for (let start = 0; start < declarations.length; start += BATCH_SIZE)
+    printed.push(...(await printBatch(declarations.slice(start, start + BATCH_SIZE))));
+  return printed;
+}
+
+// The library would change a name, so each type goes in as T0, T1 and so on.
+async function printBatch(batch: Declaration[]): Promise<string[]> {
+  const members = batch.map(({ schema: { description: _, ...schema } }, at) => [
+    at,
+    { ...schema, title: `T${at}` },
+  ]);
+  const text = await compile({ type: "object", properties: Object.fromEntries(members) }, "Batch", OPTIONS);
+  const pieces = text.split(/^(?:\/\*\*\n(?: \*.*\n)*)?(?=export )/m);
+  const byTitle = new Map(pieces.map((piece) => [piece.split(" ", 3)[2], piece.trim()]));
+  return batch.map(({ name, doc }, at) => {
+    const code = escapeInvisible(layOut(byTitle.get(`T${at}`)?.replace(`T${at}`, name) ?? ""));
+    return doc === undefined ? code : `${docComment(doc)}\n${code}`;
+  });
 }
 
 /** Indents the library's output, which has one member or comment line on each line. */

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { handlerKey } from "../../runtime/handler.js";
 import { SHIPPED_PREFIX } from "../../runtime/locations.js";
 import type { HandlerReference, Location, ServerSpec } from "../../runtime/spec.js";
+import { printDeclarations } from "./declare-type.js";
 import { literal } from "./escape.js";
 import { headerFor } from "./header.js";
 import { lowerFirst, nameGiver, pascalCase } from "./names.js";
@@ -34,9 +35,9 @@ export async function renderServer(
     const takesNothing = !reference.arguments.some((row) => row.default === "required");
     return { ...tool, ...reference, tool, schemas, type, method, takesNothing };
   });
-  const declarations: string[] = [];
-  for (const { tool, schemas, type } of tools)
-    declarations.push(...(await declareToolTypes(tool, schemas, type)));
+  const declarations = await printDeclarations(
+    tools.flatMap(({ tool, schemas, type }) => declareToolTypes(tool, schemas, type)),
+  );
 
   const typesByHandler = new Map<string, string[]>();
   for (const { binding, type } of tools)

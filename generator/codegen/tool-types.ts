@@ -1,8 +1,7 @@
 import { advertise, advertisedOutput } from "../../runtime/schema/advertise.js";
 import type { ObjectSchema } from "../../runtime/schema/schema.js";
 import type { ToolSpec } from "../../runtime/spec.js";
-import { declareType } from "./declare-type.js";
-import { docComment } from "./escape.js";
+import { type Declaration, declarationsOf } from "./declare-type.js";
 
 export const TYPE_SUFFIXES = ["", "Input", "Output", "HandlerInput", "HandlerOutput", "Handler"];
 
@@ -27,23 +26,23 @@ export function clientSchemas(tool: ToolSpec): ClientSchemas {
 }
 
 /** The declarations for one tool, whose names all start with `type`. */
-export async function declareToolTypes(
+export function declareToolTypes(
   tool: ToolSpec,
   { input, output }: ClientSchemas,
   type: string,
-): Promise<string[]> {
+): Declaration[] {
   const outputDoc = `What \`${tool.name}\` gives a client.`;
   const untyped = tool.binding.kind === "command" ? "TextResult" : "Record<string, unknown>";
   return [
-    ...(await declareType({ name: `${type}Input`, doc: tool.description, schema: input })),
+    ...declarationsOf(`${type}Input`, tool.description, input),
     ...(output
-      ? await declareType({ name: `${type}Output`, doc: outputDoc, schema: output })
+      ? declarationsOf(`${type}Output`, outputDoc, output)
       : [alias(`${type}Output`, outputDoc, untyped)]),
-    ...(tool.binding.kind === "handler" ? await declareHandlerTypes(tool, type) : []),
+    ...(tool.binding.kind === "handler" ? declareHandlerTypes(tool, type) : []),
   ];
 }
 
-async function declareHandlerTypes(tool: ToolSpec, type: string): Promise<string[]> {
+function declareHandlerTypes(tool: ToolSpec, type: string): Declaration[] {
   const { name, inputSchema, outputSchema, asOf } = tool;
   const input = `${type}HandlerInput`;
   const output = `${type}HandlerOutput`;
@@ -52,14 +51,14 @@ async function declareHandlerTypes(tool: ToolSpec, type: string): Promise<string
   // The runtime supplies these two from the context, so the handler need not.
   const required = outputSchema?.required?.filter((field) => field !== "warnings" && field !== asOf.field);
   return [
-    ...(await declareType({ name: input, doc: inputDoc, schema: inputSchema, defaultsFilled: true })),
+    ...declarationsOf(input, inputDoc, inputSchema, true),
     ...(outputSchema
-      ? await declareType({ name: output, doc: outputDoc, schema: { ...outputSchema, required } })
+      ? declarationsOf(output, outputDoc, { ...outputSchema, required })
       : [alias(output, outputDoc, "unknown")]),
     alias(`${type}Handler`, tool.description, `Handler<${input}, ${output}, RootName>`),
   ];
 }
 
-function alias(name: string, doc: string, type: string): string {
-  return `${docComment(doc)}\nexport type ${name} = ${type};`;
+function alias(name: string, doc: string, tsType: string): Declaration {
+  return { name, doc, schema: { tsType } };
 }

@@ -7,10 +7,7 @@ import type { ToolSpec } from "../spec.js";
 import { namesIn } from "./files.js";
 import { JobFolder } from "./folder.js";
 import { stateDirOf } from "./state-dir.js";
-
-const JOB_ID = /^\d{8}-\d{6}-\d{3}[0-9a-f]{8}$/;
-
-export const isJobId = (text: string): boolean => JOB_ID.test(text);
+import { isJobId } from "./types.js";
 
 /** The UTC time to the millisecond, then chance. Ids sort by age. */
 export function newJobId(time: Date = new Date()): string {

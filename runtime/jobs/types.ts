@@ -7,6 +7,8 @@ export const JOB_STATES = ["pending", "running", ...END_STATES] as const;
 export type EndState = (typeof END_STATES)[number];
 export type JobState = (typeof JOB_STATES)[number];
 
+export const isJobId = (text: string): boolean => /^\d{8}-\d{6}-\d{3}[0-9a-f]{8}$/.test(text);
+
 export const EXECUTOR_NAMES = ["local", "slurm"] as const;
 export type ExecutorName = (typeof EXECUTOR_NAMES)[number];
 
