@@ -11,14 +11,15 @@ const pk = await serve("toolcast:pk");
 const peer = await connect(["--import", "tsx", packageFile("bench/peers/rscript-server.ts")]);
 
 const numbers = { a: 1.5, b: 2 };
-for (const [what, tool, pauseMs, goal] of [
-  ["Trivial call, 30 ms apart", "add", 30, "25×"],
-  ["Trivial call, back to back", "add", 0, "25×"],
-  ["With reuse, 30 ms apart", "add_reused", 30, "150×"],
-  ["With reuse, back to back", "add_reused", 0, "150×"],
+for (const [what, tool, pauseMs, repeats, goal] of [
+  ["R, 30 ms apart", "add", 30, 10, "25×"],
+  ["R, 10 in a row", "add", 0, 10, "25×"],
+  ["R with reuse, 30 ms apart", "add_reused", 30, 10, "150×"],
+  ["R with reuse, 10 in a row", "add_reused", 0, 10, "150×"],
+  ["R with reuse, 500 in a row", "add_reused", 0, 500, "150×"],
 ] as const) {
   const contenders = [
-    { run: () => own.call(tool, numbers), repeats: 10 },
+    { run: () => own.call(tool, numbers), repeats },
     { run: () => peer.call("add", numbers) },
   ];
   printRatio(`${what}: Rscript`, await medians(contenders, { rounds: 10, pauseMs }), goal);

@@ -5,7 +5,16 @@ export type TemplatePart = { text: string } | { name: string };
 // `{{.Field}}` belongs to Go templates and stays text, as does anything after a backslash.
 const PLACEHOLDER = /\\\{\{|\{\{ *([^\s{}.][^{}\n]*)\}\}/g;
 
-export function parseTemplate(template: string): TemplatePart[] {
+// Templates come only from manifests, so there are few, and each call reads them again.
+const parsed = new Map<string, readonly TemplatePart[]>();
+
+export function parseTemplate(template: string): readonly TemplatePart[] {
+  const parts = parsed.get(template) ?? split(template);
+  parsed.set(template, parts);
+  return parts;
+}
+
+function split(template: string): TemplatePart[] {
   const parts: TemplatePart[] = [];
   let text = "";
   let end = 0;
