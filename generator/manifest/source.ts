@@ -1,11 +1,11 @@
 import { isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
 import { dirname, posix, relative, resolve, sep } from "node:path";
-import { LineCounter, parseDocument, type YAMLError } from "yaml";
+import { LineCounter, type YAMLError } from "yaml";
 import { SHIPPED_PREFIX } from "../../runtime/locations.js";
 import type { Location } from "../../runtime/spec.js";
 import type { Diagnostic, Position } from "../diagnostic.js";
-import { type Path, YamlFault, YamlTree } from "./yaml-tree.js";
+import { type Path, parseYaml, YamlFault, YamlTree } from "./yaml-tree.js";
 
 const MAX_FILE_BYTES = 16 * 1024 * 1024;
 
@@ -74,14 +74,7 @@ export class Source {
     }
     const bytes = readFileSync(this.file);
     this.#text = new TextDecoder().decode(bytes);
-    const document = parseDocument(this.#text, {
-      schema: "core",
-      resolveKnownTags: false,
-      // The tree finds repeated keys, and in linear time.
-      uniqueKeys: false,
-      prettyErrors: false,
-      lineCounter: this.#lines,
-    });
+    const document = parseYaml(this.#text, this.#lines);
     if (!isUtf8(bytes) || bytes.includes(0)) {
       const offset = Math.max(0, this.#text.indexOf("\uFFFD"));
       this.report("error", offset, "The file is not UTF-8 text.", "Save it with the encoding UTF-8.");

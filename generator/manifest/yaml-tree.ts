@@ -1,11 +1,14 @@
 import {
+  type Document,
   isAlias,
   isMap,
   isNode,
   isScalar,
   isSeq,
+  type LineCounter,
   type Node,
   type Pair,
+  parseDocument,
   type Scalar,
   type YAMLMap,
 } from "yaml";
@@ -29,6 +32,24 @@ export class YamlFault extends Error {
     super(message);
     this.offset = offset;
     this.suggestion = suggestion;
+  }
+}
+
+export function parseYaml(text: string, lineCounter: LineCounter): Document.Parsed {
+  // The library asks the environment for LOG_TOKENS at each token, and the real one is slow to read.
+  const { env } = process;
+  process.env = {};
+  try {
+    // The tree finds repeated keys, and in linear time.
+    return parseDocument(text, {
+      schema: "core",
+      resolveKnownTags: false,
+      uniqueKeys: false,
+      prettyErrors: false,
+      lineCounter,
+    });
+  } finally {
+    process.env = env;
   }
 }
 

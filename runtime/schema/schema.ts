@@ -73,6 +73,9 @@ export function mapSubschemas(
 
 /** The schema itself and all that may describe the same value: what it refers to, and its branches. */
 export function variantsOf(schema: Schema | undefined, root: ObjectSchema): ObjectSchema[] {
+  if (!isObject(schema)) return [];
+  if (!(schema.$ref ?? schema.allOf ?? schema.anyOf ?? schema.oneOf ?? schema.then ?? schema.else))
+    return [schema];
   const found = new Set<ObjectSchema>();
   const add = (variant: Schema | undefined): void => {
     if (!isObject(variant) || found.has(variant)) return;
@@ -91,11 +94,12 @@ export function referenced(schema: ObjectSchema, root: ObjectSchema): Schema | u
 
 /** The JSON types that a schema names or implies. Empty where it says nothing. */
 export function typesOf(schema: Schema | undefined, root: ObjectSchema): Set<string> {
-  return new Set(
-    variantsOf(schema, root).flatMap(
-      (variant) => variant.type ?? (variant.enum ?? ("const" in variant ? [variant.const] : [])).map(typeOf),
-    ),
-  );
+  const types = new Set<string>();
+  for (const variant of variantsOf(schema, root)) {
+    const named = variant.type ?? (variant.enum ?? ("const" in variant ? [variant.const] : [])).map(typeOf);
+    for (const type of typeof named === "string" ? [named] : named) types.add(type);
+  }
+  return types;
 }
 
 export function typeOf(value: unknown): string {
