@@ -150,22 +150,24 @@ describe.each([1, 2])("with SDK %i", (sdk) => {
     expect(await complete(table, "name", "p", { study: "s2" })).toEqual(["pd"]);
   });
 
-  test.runIf(sdk === 1)("a subscriber hears when the file changes", async () => {
-    const uri = "study://files/live/run.lst";
-    mkdirSync(join(project, "live"));
-    writeFileSync(join(project, "live/run.lst"), "");
-    const heard = [];
-    client.setNotificationHandler(
-      ResourceUpdatedNotificationSchema,
-      ({ params }) => void heard.push(params.uri),
-    );
-    await client.subscribeResource({ uri });
-    const growsAndIsHeard = () => {
-      appendFileSync(join(project, "live/run.lst"), "iteration\n");
-      expect(heard).toContain(uri);
-    };
-    await vi.waitFor(growsAndIsHeard, { timeout: 30_000, interval: 200 });
-    await client.unsubscribeResource({ uri });
-    await expect(client.subscribeResource({ uri: "study://files/key.txt" })).rejects.toThrow("not found");
-  });
+  // Only the older era has subscriptions.
+  if (sdk === 1)
+    test("a subscriber hears when the file changes", async () => {
+      const uri = "study://files/live/run.lst";
+      mkdirSync(join(project, "live"));
+      writeFileSync(join(project, "live/run.lst"), "");
+      const heard = [];
+      client.setNotificationHandler(
+        ResourceUpdatedNotificationSchema,
+        ({ params }) => void heard.push(params.uri),
+      );
+      await client.subscribeResource({ uri });
+      const growsAndIsHeard = () => {
+        appendFileSync(join(project, "live/run.lst"), "iteration\n");
+        expect(heard).toContain(uri);
+      };
+      await vi.waitFor(growsAndIsHeard, { timeout: 30_000, interval: 200 });
+      await client.unsubscribeResource({ uri });
+      await expect(client.subscribeResource({ uri: "study://files/key.txt" })).rejects.toThrow("not found");
+    });
 });
