@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { globSync } from "tinyglobby";
 import { describe, expect, test } from "vitest";
-import { cli, run } from "./support/cli.js";
+import { cli, run, toolcast } from "./support/cli.js";
 import { checkout, folderWith } from "./support/folders.js";
 import { describeWithR } from "./support/programs.js";
 
@@ -41,6 +41,13 @@ for (const { name, files, steps } of pages.filter((page) => page.steps.length > 
     });
   });
 }
+
+test.each(pages.filter(({ files }) => files["toolcast.yaml"]))(
+  "the manifest of $name has no fault",
+  async ({ files }) => {
+    expect(await toolcast(["check", "--strict", folderWith(files)])).toMatchObject({ status: 0, stderr: "" });
+  },
+);
 
 test.each(pages)("each link of $name leads somewhere", ({ name, text }) => {
   const anchorsOf = (markdown) =>
