@@ -19,6 +19,11 @@ export function mapValues<T, U>(
   return mapped as Record<string, U>;
 }
 
+/** The bytes that a value takes in a reply. */
+export function jsonSize(value: unknown): number {
+  return Buffer.byteLength(JSON.stringify(value));
+}
+
 /** Names a place inside a value as people write it: `rows[2].auc`. */
 export function fieldName(path: readonly (string | number)[]): string {
   return path.map((key, at) => (typeof key === "number" ? `[${key}]` : at === 0 ? key : `.${key}`)).join("");

@@ -9,6 +9,8 @@ export const MAX_WARNINGS = 50;
 export const MAX_WARNING_LENGTH = 4000;
 /** Below the minute after which hosts give up on a call. */
 export const MAX_JOB_WAIT_SECONDS = 50;
+/** setTimeout fires at once for a longer time. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export function requestTooLarge(bytes: number): string {
   return `The request is too large: ${bytes} bytes, and the limit is 4 MiB. Pass large data as a file.`;

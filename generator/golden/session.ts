@@ -7,13 +7,10 @@ import { JobAccess } from "../../runtime/jobs/access.js";
 import { isOver } from "../../runtime/jobs/observe.js";
 import type { Job } from "../../runtime/jobs/types.js";
 import { isObject, type JsonObject } from "../../runtime/json.js";
-import { MAX_JOB_WAIT_SECONDS } from "../../runtime/limits.js";
+import { LONGEST_TIMER_MS, MAX_JOB_WAIT_SECONDS } from "../../runtime/limits.js";
 import type { ServerOptions } from "../../runtime/options.js";
 import { serverFor } from "../../runtime/server.js";
 import type { ToolSpec } from "../../runtime/spec.js";
-
-// Each tool's own timeout is what ends a call.
-const NO_TIMEOUT_MS = 2 ** 31 - 1;
 
 /** The real server with a real MCP client. */
 export interface Session {
@@ -53,9 +50,10 @@ export async function callToEnd(
   tool: ToolSpec,
   args: JsonObject,
 ): Promise<{ reply: CallToolResult; job?: Job }> {
+  // Each tool's own timeout is what ends a call.
   const reply = await client.callTool(
     { name: tool.name, arguments: args },
-    { timeout: NO_TIMEOUT_MS, signal },
+    { timeout: LONGEST_TIMER_MS, signal },
   );
   if (!tool.job || !isObject(reply.structuredContent)) return { reply };
   const id = String(reply.structuredContent[tool.job.idField]);

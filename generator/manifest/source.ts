@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
 import { dirname, posix, relative, resolve, sep } from "node:path";
 import { LineCounter, type YAMLError } from "yaml";
+import { attempt } from "../../runtime/errors.js";
 import { SHIPPED_PREFIX } from "../../runtime/locations.js";
 import type { Location } from "../../runtime/spec.js";
 import type { Diagnostic, Position } from "../diagnostic.js";
@@ -185,11 +186,7 @@ export class Sources {
 }
 
 export function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
+  return attempt(() => statSync(path).isFile()) ?? false;
 }
 
 export function requireCode(place: Place, path: string): boolean {

@@ -1,8 +1,6 @@
 import { ToolError } from "../errors.js";
+import { LONGEST_TIMER_MS } from "../limits.js";
 import type { Call } from "./call.js";
-
-// setTimeout fires at once for a longer time.
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Runs `work` with a signal that also aborts when the tool's time is up. */
 export async function withDeadline<T>(call: Call, work: (call: Call) => Promise<T>): Promise<T> {

@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import type { TextOutput } from "../call/call.js";
 import type { Report } from "../call/report.js";
+import { jsonSize } from "../json.js";
 
 const MARKER_ROOM = 64;
 
@@ -12,7 +13,7 @@ export function decodeText(bytes: Buffer, report: Report): string {
 
 /** The text, cut to its head and tail where it would take more than `maxBytes` as JSON. */
 export function fitText({ bytes, totalBytes }: TextOutput, maxBytes: number, report: Report): string {
-  if (totalBytes <= maxBytes && jsonSize(bytes) <= maxBytes) return decodeText(bytes, report);
+  if (totalBytes <= maxBytes && escapedSize(bytes) <= maxBytes) return decodeText(bytes, report);
   const room = Math.max(0, maxBytes - MARKER_ROOM) / 2;
   const half = Math.floor(bytes.length / 2);
   const head = longestFitting(half, room, (size) => bytes.subarray(0, characterStart(bytes, size, -1)));
@@ -29,7 +30,7 @@ export function fitText({ bytes, totalBytes }: TextOutput, maxBytes: number, rep
 function longestFitting(most: number, room: number, take: (size: number) => Buffer): Buffer {
   let size = Math.floor(Math.min(most, room));
   while (size > 0) {
-    const taken = jsonSize(take(size));
+    const taken = escapedSize(take(size));
     if (taken <= room) break;
     size = Math.floor((size * room * 0.99) / taken);
   }
@@ -42,6 +43,6 @@ function characterStart(bytes: Buffer, from: number, step: 1 | -1): number {
   return Math.max(0, at);
 }
 
-function jsonSize(bytes: Buffer): number {
-  return Buffer.byteLength(JSON.stringify(bytes.toString())) - 2;
+function escapedSize(bytes: Buffer): number {
+  return jsonSize(bytes.toString()) - 2;
 }

@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import type { ContentBlock } from "@modelcontextprotocol/server";
 import type { Call } from "../call/call.js";
 import { messageOf } from "../errors.js";
+import { jsonSize } from "../json.js";
 import { readInside } from "./read.js";
 import { isUntouched, type StagedFiles } from "./stage.js";
 
@@ -50,8 +51,4 @@ async function contentBlock(name: string, bytes: Buffer): Promise<ContentBlock> 
 export async function mimeTypeOf(name: string, isText: boolean): Promise<string> {
   const { lookup } = await import("mrmime");
   return lookup(name) ?? (isText ? "text/plain" : "application/octet-stream");
-}
-
-function jsonSize(value: unknown): number {
-  return Buffer.byteLength(JSON.stringify(value));
 }

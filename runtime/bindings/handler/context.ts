@@ -7,6 +7,7 @@ import { ToolError } from "../../errors.js";
 import { decodeText } from "../../formats/text.js";
 import type { HandlerContext, RunOptions, RunResult } from "../../handler.js";
 import type { Jobs } from "../../jobs/types.js";
+import { jsonSize } from "../../json.js";
 import { resolveLocation } from "../../locations.js";
 import { execute } from "../../process/execute.js";
 import { type Cell, openCell } from "../../sandbox/cell.js";
@@ -72,7 +73,7 @@ export function openContext(call: Call): { context: HandlerContext; close(): Pro
         throw new ToolError(
           'content() takes a block of MCP, such as { type: "image", mimeType, data } with data in base64.',
         );
-      contentBytes += Buffer.byteLength(JSON.stringify(block));
+      contentBytes += jsonSize(block);
       if (contentBytes > tool.maxOutputBytes) throw outputTooLarge(tool);
       report.content.push(block);
     },
