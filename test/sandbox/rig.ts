@@ -121,18 +121,20 @@ export function processes() {
     });
 }
 
-/** The sandboxes that a server has running. */
-export const sandboxesOf = (server) =>
-  processes().filter(({ parent, words }) => parent === server.pid && /bwrap|landstrip/.test(words[0]));
+/**
+ * The sandboxes that stand ready for a call: each one's gate has forked the shell that reads.
+ * A spent sandbox outlives its reply for a moment, but has no such shell.
+ */
+export function sparesOf(server) {
+  const all = processes();
+  const childrenOf = ({ pid }) => all.filter(({ parent }) => parent === pid);
+  const isReader = ({ words }) => words.at(-2) === "toolcast";
+  return childrenOf(server).filter(
+    (sandbox) =>
+      /bwrap|landstrip/.test(sandbox.words[0]) && childrenOf(sandbox).flatMap(childrenOf).some(isReader),
+  );
+}
 
 export const eventually = (assertion) => vi.waitFor(assertion, { timeout: 30_000, interval: 20 });
 
-/** Waits until a sandbox stands ready for the next call: its gate has forked the shell that reads. */
-export async function untilSpare(server) {
-  await eventually(() => {
-    const all = processes();
-    const childrenOf = (parents) => all.filter(({ parent }) => parents.some(({ pid }) => pid === parent));
-    const readers = childrenOf(childrenOf(sandboxesOf(server)));
-    expect(readers.filter(({ words }) => words.at(-2) === "toolcast")).not.toEqual([]);
-  });
-}
+export const untilSpare = (server) => eventually(() => expect(sparesOf(server)).not.toEqual([]));

@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { MAX_SPARES } from "../../runtime/sandbox/spares.js";
 import { describeWithR } from "../support/programs.js";
-import { argTool, eachSandbox, eventually, sandboxesOf, serveIn, shellTool, untilSpare } from "./rig.js";
+import { argTool, eachSandbox, eventually, serveIn, shellTool, sparesOf, untilSpare } from "./rig.js";
 
 const withR = describeWithR();
 
@@ -101,16 +101,16 @@ eachSandbox((mode) => {
       { tools },
       { files: Object.fromEntries(names.map((name) => [name, ""])) },
     );
+    const started = new Set();
     for (const name of names) {
       await server.call(name);
-      await eventually(() =>
-        expect(sandboxesOf(server).length).toBeGreaterThanOrEqual(
-          Math.min(names.indexOf(name) + 1, MAX_SPARES),
-        ),
-      );
+      await eventually(() => {
+        for (const { pid } of sparesOf(server)) started.add(pid);
+        expect(started.size).toBe(names.indexOf(name) + 1);
+      });
     }
-    await eventually(() => expect(sandboxesOf(server)).toHaveLength(MAX_SPARES));
-    for (const { pid } of sandboxesOf(server)) process.kill(-pid, "SIGKILL");
+    await eventually(() => expect(sparesOf(server)).toHaveLength(MAX_SPARES));
+    for (const { pid } of sparesOf(server)) process.kill(-pid, "SIGKILL");
     await eventually(() => expect(server.scratchFolders().length).toBeLessThanOrEqual(2));
     expect((await server.call(names.at(-1))).text).toBe("ok\n");
   });
