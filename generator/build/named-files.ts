@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
-import { isAbsolute, resolve } from "node:path";
+import { basename, isAbsolute, resolve } from "node:path";
 import { globSync } from "tinyglobby";
 import { resolveLocation } from "../../runtime/locations.js";
+import { isSecretName } from "../../runtime/private-files.js";
 import type { ArgumentSpec, CommandBinding, ToolSpec } from "../../runtime/spec.js";
 import { CommandError, displayPath } from "../diagnostic.js";
 import type { Manifest } from "../manifest/load.js";
@@ -51,7 +52,7 @@ function fileNamedBy(text: string, workDir: string, dir: string): string[] {
   const path = written.startsWith("{{@dir}}/")
     ? resolve(dir, written.slice("{{@dir}}/".length))
     : resolve(workDir, written);
-  return !isAbsolute(written) && !/[/\\]\.(env[^/\\]*|Renviron)$/.test(path) && isFile(path) ? [path] : [];
+  return !isAbsolute(written) && !isSecretName(basename(path)) && isFile(path) ? [path] : [];
 }
 
 function sourcedBy(file: string, dir: string): string[] {

@@ -1,22 +1,18 @@
 import { readdir } from "node:fs/promises";
-import { join, relative, resolve, sep } from "node:path";
+import { join, relative, sep } from "node:path";
 import { ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
 import { resolveInRoot } from "../call/paths.js";
 import { isInside, realLocation } from "../confine.js";
 import { attempt, messageOf } from "../errors.js";
 import { type Host, perHost } from "../host.js";
-import { stateDirOf } from "../jobs/state-dir.js";
 import { own } from "../json.js";
-import { scratchParent } from "../scratch/folder.js";
+import { isSecretName, privatePaths } from "../private-files.js";
 
 /** A search stops here, so that a huge root costs no more than a small one. */
 const MOST_ENTRIES_SEARCHED = 20_000;
-const SECRET_NAME = /^\.(env|renviron$)/i;
 
 const serverPaths = perHost((host) =>
-  [stateDirOf(host), scratchParent(), host.options.auditLog]
-    .flatMap((path) => path ?? [])
-    .map((path) => attempt(() => realLocation(resolve(path))) ?? path),
+  privatePaths(host).map((path) => attempt(() => realLocation(path)) ?? path),
 );
 
 /** The real path of a file or folder that callers may see inside a root. It need not exist. */
@@ -28,7 +24,7 @@ export function servedPath(host: Host, root: string, path: string, field: string
     throw new ProtocolError(ProtocolErrorCode.InvalidParams, messageOf(error));
   }
   const names = [...path.split("/"), ...pathInRoot(host, root, real).split("/")];
-  if (names.some((name) => SECRET_NAME.test(name)) || serverPaths(host).some((kept) => isInside(kept, real)))
+  if (names.some(isSecretName) || serverPaths(host).some((kept) => isInside(kept, real)))
     throw new ProtocolError(
       ProtocolErrorCode.InvalidParams,
       `${field}: ${JSON.stringify(path)} is never served.`,

@@ -1,9 +1,9 @@
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { fillEnv, valuesOf } from "../bindings/values.js";
 import { isInside } from "../confine.js";
 import { type Host, perHost } from "../host.js";
-import { jobRecordPaths } from "../jobs/state-dir.js";
 import { resolveLocation, resolvePathSetting } from "../locations.js";
+import { privatePaths } from "../private-files.js";
 import { scratchParent } from "../scratch/folder.js";
 import type { ToolSpec } from "../spec.js";
 import { baseEnvironment, serverPath } from "./environment.js";
@@ -37,12 +37,6 @@ const NAMES_AND_CERTIFICATES = ["/etc/resolv.conf", "/etc/hosts", "/var/lib/ca-c
 export const SERVERS_OWN = "the server's own state";
 const MAX_LOOSE_FILES = 100;
 const MAX_PROGRAMS = 32;
-
-/** The server's own files, which no tool may read. */
-function privatePaths(host: Host): string[] {
-  const { auditLog } = host.options;
-  return [scratchParent(), ...jobRecordPaths(host), ...(auditLog === undefined ? [] : [resolve(auditLog)])];
-}
 
 const policiesOf = perHost(() => new WeakMap<ToolSpec, Map<string | undefined, () => Policy>>());
 

@@ -39,7 +39,7 @@ export function entriesOf(folder: string): Dirent[] {
 }
 
 /** The paths of the entries of `folder` whose names match. */
-export function matching(folder: string, pattern: RegExp): string[] {
+export function matching(folder: string, pattern: Pick<RegExp, "test">): string[] {
   return entriesOf(folder).flatMap(({ name }) => (pattern.test(name) ? [join(folder, name)] : []));
 }
 

@@ -1,9 +1,9 @@
 import { constants, type Dirent } from "node:fs";
 import { join } from "node:path";
+import { isSecretName } from "../../private-files.js";
 import { entriesOf, matching } from "./disk.js";
 import { statOf, unwatched } from "./watch.js";
 
-const SECRET_NAME = /^(\.env.*|\.Renviron)$/;
 const NOT_SEARCHED = /^(\.git|node_modules|renv|site-packages|conda-meta)$/;
 /** The search runs before each call, so it must not grow with a folder of many thousand runs. */
 export const MAX_SEARCHED_FOLDERS = 1000;
@@ -16,7 +16,7 @@ export function projectSecrets(project: string, skip: string[]): string[] {
   for (const folder of folders)
     for (const { name } of notableIn(entriesOf(folder))) {
       const path = join(folder, name);
-      if (SECRET_NAME.test(name)) secrets.push(path);
+      if (isSecretName(name)) secrets.push(path);
       else if (folders.length < MAX_SEARCHED_FOLDERS && !skip.includes(path)) folders.push(path);
     }
   return secrets;
@@ -28,7 +28,7 @@ function notableIn(entries: Dirent[]): Dirent[] {
   const notable =
     notableByListing.get(entries) ??
     entries.filter(
-      (entry) => SECRET_NAME.test(entry.name) || (entry.isDirectory() && !NOT_SEARCHED.test(entry.name)),
+      (entry) => isSecretName(entry.name) || (entry.isDirectory() && !NOT_SEARCHED.test(entry.name)),
     );
   notableByListing.set(entries, notable);
   return notable;
@@ -36,7 +36,9 @@ function notableIn(entries: Dirent[]): Dirent[] {
 
 /** Package managers keep their tokens at the top of their installation. */
 export function secretsAtTop(installation: string): string[] {
-  return matching(installation, /^(\.env.*|\.Renviron|\.condarc|\.npmrc|credentials(\.\w+)?)$/);
+  return matching(installation, {
+    test: (name) => isSecretName(name) || /^(\.condarc|\.npmrc|credentials(\.\w+)?)$/.test(name),
+  });
 }
 
 /** Keys and tokens live in the dot files of a home folder. */

@@ -1,0 +1,17 @@
+import { resolve } from "node:path";
+import type { Host } from "./host.js";
+import { jobRecordPaths } from "./jobs/state-dir.js";
+import { scratchParent } from "./scratch/folder.js";
+
+// What a sandbox hides, a resource never serves and a build leaves behind.
+
+/** In any letter case, since some file systems ignore it. */
+export function isSecretName(name: string): boolean {
+  return /^\.(env|renviron$)/i.test(name);
+}
+
+/** The server's own files. */
+export function privatePaths(host: Host): string[] {
+  const { auditLog } = host.options;
+  return [scratchParent(), ...jobRecordPaths(host), ...(auditLog === undefined ? [] : [resolve(auditLog)])];
+}
