@@ -2,6 +2,7 @@
 import { Command, Option } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { OUTCOMES } from "../runtime/audit/format.js";
+import { ToolError } from "../runtime/errors.js";
 import { addServerFlags, runCommandLine } from "../runtime/flags.js";
 import { JOB_STATES } from "../runtime/jobs/types.js";
 import { CommandError, ManifestError } from "./diagnostic.js";
@@ -198,7 +199,11 @@ try {
 } catch (error) {
   // A system error, such as a folder that cannot be written, names its cause and needs no stack trace.
   if (error instanceof ManifestError) console.error(error.message);
-  else if (error instanceof CommandError || (error instanceof Error && "syscall" in error))
+  else if (
+    error instanceof CommandError ||
+    error instanceof ToolError ||
+    (error instanceof Error && "syscall" in error)
+  )
     console.error(`error: ${error.message}`);
   else throw error;
   process.exitCode = 1;

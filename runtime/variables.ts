@@ -21,6 +21,11 @@ export function expandVariables(text: string, first: Record<string, string> = {}
   });
 }
 
+/** `./data` for `${DATA:-./data}`. Any other text stays as it is. */
+export function defaultOf(text: string): string {
+  return text.replace(/^\$\{\w+:-(.*)\}$/, "$1");
+}
+
 /** The names that stand as `${NAME}` anywhere in a part of a spec. */
 export function variablesIn(settings: unknown): string[] {
   return JSON.stringify(settings).match(/(?<=\$\{)\w+/g) ?? [];

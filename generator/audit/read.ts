@@ -1,6 +1,7 @@
 import { createReadStream } from "node:fs";
 import { createInterface } from "node:readline";
 import * as z from "zod";
+import { attempt } from "../../runtime/errors.js";
 
 const optionalText = z.string().optional();
 
@@ -43,7 +44,7 @@ export async function* readExchanges(
   })) {
     number += 1;
     const text = raw.trim();
-    const line = parseLine(text);
+    const line = attempt(() => lineShape.parse(JSON.parse(text)));
     if (!line) {
       if (text) onDamage(number);
     } else if (line.event === "request") open.set(line.id, { first: line, texts: [text] });
@@ -54,12 +55,4 @@ export async function* readExchanges(
     }
   }
   yield* open.values();
-}
-
-function parseLine(text: string): Line | undefined {
-  try {
-    return lineShape.parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
 }

@@ -4,6 +4,7 @@ import { globSync } from "tinyglobby";
 import { resolveLocation } from "../../runtime/locations.js";
 import { isSecretName } from "../../runtime/private-files.js";
 import type { ArgumentSpec, CommandBinding, ToolSpec } from "../../runtime/spec.js";
+import { defaultOf } from "../../runtime/variables.js";
 import { CommandError, displayPath } from "../diagnostic.js";
 import type { Manifest } from "../manifest/load.js";
 import { isFile } from "../manifest/source.js";
@@ -48,7 +49,7 @@ function templatesOf(args: ArgumentSpec[]): string[] {
 
 // An absolute path belongs to the machine, and a hidden file may hold secrets.
 function fileNamedBy(text: string, workDir: string, dir: string): string[] {
-  const written = text.replace(/^\$\{\w+:-(.*)\}$/, "$1");
+  const written = defaultOf(text);
   const path = written.startsWith("{{@dir}}/")
     ? resolve(dir, written.slice("{{@dir}}/".length))
     : resolve(workDir, written);

@@ -1,4 +1,4 @@
-import { messageOf, UsageError } from "../../runtime/errors.js";
+import { attempt, messageOf, UsageError } from "../../runtime/errors.js";
 import { parseExactJson } from "../../runtime/formats/json.js";
 import { isObject, type JsonObject, own } from "../../runtime/json.js";
 import {
@@ -79,9 +79,5 @@ function scalarFrom(text: string, types: Set<string>): unknown {
 }
 
 function tryJson(text: string): unknown {
-  try {
-    return parseExactJson(text);
-  } catch {
-    return undefined;
-  }
+  return attempt(() => parseExactJson(text));
 }

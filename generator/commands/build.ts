@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import { defaultOf } from "../../runtime/variables.js";
 import { displayPath, formatDiagnostics } from "../diagnostic.js";
 import * as toolcast from "../index.js";
 
@@ -9,7 +10,7 @@ export async function build(reference: string, flags: { out?: string }): Promise
   console.log(`Built ${spec.name}. Run it with: node ${displayPath(entry)}`);
   if (baseDir !== dirname(entry)) console.log(`Its relative paths start at ${displayPath(baseDir)}.`);
   for (const [name, { path, from }] of Object.entries(spec.roots)) {
-    const fallback = path.replace(/^\$\{\w+:-(.*)\}$/, "$1");
+    const fallback = defaultOf(path);
     if (from === "." && !/^[$~]/.test(fallback) && !existsSync(resolve(baseDir, fallback)))
       console.error(
         `note: the root "${name}" is not in the build. List it under \`files\`, or run with --root ${name}=DIR.`,

@@ -1,8 +1,8 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { resolve } from "node:path";
 import type { CallToolResult } from "@modelcontextprotocol/server";
+import type { Progress } from "../../runtime/call/report.js";
 import { callTool } from "../../runtime/call/road.js";
-import { ToolError, UsageError } from "../../runtime/errors.js";
+import { UsageError } from "../../runtime/errors.js";
 import { type ServerFlags, serverOptionsFrom } from "../../runtime/flags.js";
 import {
   closedGate,
@@ -21,9 +21,9 @@ import { parseArguments } from "../call/arguments.js";
 import { describeDryRun } from "../call/dry-run.js";
 import { filesOf, showResult } from "../call/show.js";
 import { terminalDialogue } from "../call/terminal.js";
-import { CommandError } from "../diagnostic.js";
 import { untilInterrupted } from "../interrupt.js";
 import { loadDefinition } from "../load.js";
+import { applyChanges } from "../output/apply.js";
 import { howToFollow } from "./jobs.js";
 
 interface CallFlags extends ServerFlags {
@@ -64,8 +64,6 @@ export async function call(
     else (result.isError ? process.stderr : stdout).write(`${showResult(result, tool.asOf.field, save)}\n`);
     if (tool.job && !asJson && isObject(result.structuredContent))
       console.error(howToFollow(reference, host, String(result.structuredContent[tool.job.idField])));
-  } catch (error) {
-    throw error instanceof ToolError ? new CommandError(error.message) : error;
   } finally {
     await closeHost(host);
   }
@@ -82,21 +80,10 @@ function findTool(host: Host, name: string): ToolSpec {
   throw new UsageError(`The tool "${name}" needs --grant ${keeper.scopes.join(",")}.`);
 }
 
-function showProgress({
-  progress,
-  total,
-  message,
-}: {
-  progress: number;
-  total?: number;
-  message?: string;
-}): void {
+function showProgress({ progress, total, message }: Progress): void {
   console.error(`[${progress}${total === undefined ? "" : `/${total}`}] ${message ?? ""}`);
 }
 
 function saveFiles(result: CallToolResult, folder: string): void {
-  for (const { name, bytes } of filesOf(result)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), bytes);
-  }
+  applyChanges(new Map(filesOf(result).map(({ name, bytes }) => [resolve(folder, name), bytes])), []);
 }

@@ -1,5 +1,5 @@
 import { Report } from "../../runtime/call/report.js";
-import { ToolError, UsageError } from "../../runtime/errors.js";
+import { UsageError } from "../../runtime/errors.js";
 import { type ServerFlags, serverOptionsFrom } from "../../runtime/flags.js";
 import { closeHost, createHost, type Host } from "../../runtime/host.js";
 import { JobAccess } from "../../runtime/jobs/access.js";
@@ -129,8 +129,6 @@ async function withJobs(
       new JobAccess({ host, caller: "operator", report, signal: new AbortController().signal }),
       host,
     );
-  } catch (error) {
-    throw error instanceof ToolError ? new CommandError(error.message) : error;
   } finally {
     for (const warning of report.warnings) console.error(`warning: ${warning}`);
     await closeHost(host);

@@ -1,5 +1,6 @@
 import { own } from "../../runtime/json.js";
 import type { PathSetting, ServerSpec } from "../../runtime/spec.js";
+import { defaultOf } from "../../runtime/variables.js";
 import { type Finding, type Report, wasAndIs } from "./finding.js";
 import { comparePrompts, compareResources } from "./offers.js";
 import { liesIn, pathText } from "./rights.js";
@@ -48,7 +49,7 @@ function compareRoots(before: PathSetting | undefined, after: PathSetting | unde
   if (was === undefined) report("widening", `It is new, and opens ${is}.`);
   else if (is === undefined) {
     report("breaking", "It was removed, so --root no longer takes its name.");
-    if (was !== "." && liesIn(".", was.replace(/^\$\{\w+:-(.*)\}$/, "$1")))
+    if (was !== "." && liesIn(".", defaultOf(was)))
       report("widening", `Every tool may now read ${was}, as a part of the manifest's folder.`);
   } else report(liesIn(was, is) ? "breaking" : "widening", `Its folder ${wasAndIs(was, is)}.`);
 }

@@ -1,11 +1,11 @@
 import { isUtf8 } from "node:buffer";
 import * as fs from "node:fs";
-import { dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { realLocation } from "../../runtime/confine.js";
 import { attempt, messageOf } from "../../runtime/errors.js";
 import { isObject, type JsonObject } from "../../runtime/json.js";
 import { CommandError, displayPath } from "../diagnostic.js";
+import { applyChanges } from "../output/apply.js";
 import type { McpHost } from "./hosts.js";
 
 const BOM = "\ufeff";
@@ -56,19 +56,11 @@ export function writeEntry(file: SettingsFile, name: string, entry: JsonObject, 
   return true;
 }
 
-/** A reader sees the old text or the new, never a part. */
 function replaceFile(path: string, text: string, hasSecret: boolean): void {
   const earlier = fs.statSync(path, { throwIfNoEntry: false });
   if (earlier) fs.accessSync(path, fs.constants.W_OK);
-  const draft = `${path}.${process.pid}.tmp`;
-  fs.mkdirSync(dirname(path), { recursive: true });
-  try {
-    fs.writeFileSync(draft, text, { flush: true, mode: earlier || hasSecret ? OWNER_ONLY : undefined });
-    if (earlier && !hasSecret) fs.chmodSync(draft, earlier.mode);
-    fs.renameSync(draft, path);
-  } finally {
-    fs.rmSync(draft, { force: true });
-  }
+  const mode = hasSecret ? OWNER_ONLY : earlier?.mode;
+  applyChanges(new Map([[path, mode === undefined ? text : { text, mode }]]), []);
 }
 
 function untouched(host: McpHost, cause: string): CommandError {

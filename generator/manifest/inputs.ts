@@ -10,7 +10,8 @@ import {
 } from "../../runtime/schema/schema.js";
 import { suggest } from "../../runtime/suggest.js";
 import { placeholdersOf } from "../../runtime/template.js";
-import { type InputSchema, suggestRoot } from "./schema/tool-schemas.js";
+import { requireRoot } from "./requirements.js";
+import type { InputSchema } from "./schema/tool-schemas.js";
 import type { Place } from "./source.js";
 
 /** What is known about the value behind `{{name}}`. */
@@ -55,8 +56,7 @@ export class Inputs {
   }
 
   useRoot(name: string, place: Place): void {
-    if (this.#rootNames.includes(name)) this.usedRoots.add(name);
-    else place.error(`There is no root "${name}".`, suggestRoot(name, this.#rootNames));
+    if (requireRoot({ value: name, place }, this.#rootNames)) this.usedRoots.add(name);
   }
 
   useInput(name: string, place: Place): void {

@@ -3,10 +3,10 @@ import type { HandlerReference, Location, PathSetting, ServerSpec } from "../../
 import { type Diagnostic, formatPosition, hasErrors } from "../diagnostic.js";
 import type { Located } from "./fields.js";
 import { gather, type WrittenTool } from "./gather.js";
-import { requireDistinct } from "./items.js";
 import { jobToolsFor } from "./job-tools.js";
 import { readPrompts } from "./prompt.js";
 import { findManifest } from "./reference.js";
+import { requireDistinct } from "./requirements.js";
 import { readResources } from "./resource.js";
 import { Sources } from "./source.js";
 import { readTestRoots, readTests, type ToolTest } from "./tests.js";

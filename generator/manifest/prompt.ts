@@ -5,7 +5,7 @@ import { placeholdersOf } from "../../runtime/template.js";
 import { readHandler } from "./bindings/handler.js";
 import type { Fields } from "./fields.js";
 import type { WrittenItem } from "./gather.js";
-import { requireDistinct, requireOneOf, requirePlaceholders, requireRoot } from "./items.js";
+import { requireDistinct, requireOneOf, requirePlaceholders, requireRoot } from "./requirements.js";
 import type { WrittenPrompt } from "./resource-shapes.js";
 import { accessSettings } from "./settings.js";
 import type { ToolContext } from "./tool.js";

@@ -3,7 +3,7 @@ import { mapValues } from "../../runtime/json.js";
 import { SHIPPED_PREFIX } from "../../runtime/locations.js";
 import { formatPosition } from "../diagnostic.js";
 import { fields, type Located } from "./fields.js";
-import { suggestRoot } from "./schema/tool-schemas.js";
+import { requireRoot } from "./requirements.js";
 import type { Place, Source } from "./source.js";
 import { text } from "./values.js";
 
@@ -64,8 +64,7 @@ export function readTestRoots(
 ): Record<string, string> {
   if (!testing) return {};
   return mapValues(testing.value.roots, (path, name) => {
-    if (!rootNames.includes(name))
-      testing.place.at("roots", name).errorAtKey(`There is no root "${name}".`, suggestRoot(name, rootNames));
+    requireRoot({ value: name, place: testing.place.at("roots", name) }, rootNames);
     return testing.place.source.resolve(path);
   });
 }

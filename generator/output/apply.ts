@@ -1,4 +1,5 @@
 import {
+  chmodSync,
   copyFileSync,
   mkdirSync,
   readdirSync,
@@ -11,8 +12,8 @@ import {
 } from "node:fs";
 import { dirname } from "node:path";
 
-/** A file's new content, or the file to copy with its mode and times. */
-export type Content = string | Uint8Array | { copyOf: string };
+/** A file's new content, that with a mode, or the file to copy with its mode and times. */
+export type Content = string | Uint8Array | { text: string; mode: number } | { copyOf: string };
 
 /**
  * Writes and removes files, given by absolute path. All are first written beside their targets,
@@ -41,6 +42,12 @@ export function applyChanges(writes: ReadonlyMap<string, Content>, removals: rea
 function write(path: string, content: Content): void {
   if (typeof content === "string" || content instanceof Uint8Array) {
     writeFileSync(path, content);
+    return;
+  }
+  if ("mode" in content) {
+    // Closed at first, since the text may hold a secret, and the umask must not narrow the mode.
+    writeFileSync(path, content.text, { flush: true, mode: 0o600 });
+    chmodSync(path, content.mode);
     return;
   }
   // A data file's time may be a result's as-of time.

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { relative } from "node:path";
 import { attempt } from "../errors.js";
-import { fingerprint } from "../fingerprint.js";
+import { fingerprint, stampOf } from "../fingerprint.js";
 import { type Host, perHost } from "../host.js";
 import { hashFiles, scriptsOf } from "../jobs/provenance.js";
 import type { ToolSpec } from "../spec.js";
@@ -20,7 +20,7 @@ export async function scriptHashes(host: Host, tool: ToolSpec): Promise<Record<s
     const stats = attempt(() => statSync(path, { throwIfNoEntry: false }));
     if (!stats?.isFile()) continue;
     // A handler's code stays as it was loaded.
-    const stamp = tool.binding.kind === "handler" ? "" : `${stats.ino} ${stats.size} ${stats.ctimeMs}`;
+    const stamp = tool.binding.kind === "handler" ? "" : stampOf(stats);
     const earlier = knownHashes(host).get(path);
     const known = earlier?.stamp === stamp ? earlier : { stamp, sha256: hashOf(path) };
     knownHashes(host).set(path, known);

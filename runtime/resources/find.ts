@@ -1,4 +1,5 @@
 import { ResourceNotFoundError } from "@modelcontextprotocol/server";
+import { attempt } from "../errors.js";
 import { type Caller, type Host, mayUse } from "../host.js";
 import type { ResourceSpec } from "../spec.js";
 import { matchPattern, parseUri, type Values, variablesOf } from "./pattern.js";
@@ -40,11 +41,7 @@ export function matchResource({ spec: { resources = [] } }: Host, uri: string): 
   return undefined;
 }
 
+/** A bare % is taken as it is. */
 function decoded(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    // A bare % is taken as it is.
-    return text;
-  }
+  return attempt(() => decodeURIComponent(text)) ?? text;
 }

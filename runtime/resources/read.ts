@@ -1,4 +1,3 @@
-import { isUtf8 } from "node:buffer";
 import { basename, dirname } from "node:path";
 import {
   ProtocolError,
@@ -8,9 +7,9 @@ import {
 } from "@modelcontextprotocol/server";
 import { audited } from "../audit/audit.js";
 import { codeOf, ToolError } from "../errors.js";
+import { fileContents } from "../file-contents.js";
 import type { Caller, Host } from "../host.js";
 import { own } from "../json.js";
-import { mimeTypeOf } from "../scratch/attach.js";
 import { readInside } from "../scratch/read.js";
 import type { RootFile } from "../spec.js";
 import { fillTemplate } from "../template.js";
@@ -50,9 +49,7 @@ async function contentsOf(host: Host, caller: Caller, uri: string, signal: Abort
     },
   );
   requireFit(uri, totalBytes, maxOutputBytes);
-  const isText = isUtf8(bytes) && !bytes.includes(0);
-  const body = isText ? { text: bytes.toString() } : { blob: bytes.toString("base64") };
-  return { uri, mimeType: mimeType ?? (await mimeTypeOf(path, isText)), ...body };
+  return { uri, ...(await fileContents(path, bytes)), ...(mimeType && { mimeType }) };
 }
 
 function requireFit(uri: string, bytes: number, most: number): void {

@@ -1,8 +1,9 @@
-import { isUtf8 } from "node:buffer";
 import type { ContentBlock } from "@modelcontextprotocol/server";
 import type { Call } from "../call/call.js";
 import { messageOf } from "../errors.js";
+import { fileContents } from "../file-contents.js";
 import { jsonSize } from "../json.js";
+import { encodePath } from "../resources/pattern.js";
 import { readInside } from "./read.js";
 import { isUntouched, type StagedFiles } from "./stage.js";
 
@@ -40,15 +41,8 @@ export async function attachFiles(
 }
 
 async function contentBlock(name: string, bytes: Buffer): Promise<ContentBlock> {
-  const isText = isUtf8(bytes) && !bytes.includes(0);
-  const mimeType = await mimeTypeOf(name, isText);
+  const contents = await fileContents(name, bytes);
+  const { mimeType } = contents;
   if (IMAGE_TYPES.has(mimeType)) return { type: "image", mimeType, data: bytes.toString("base64") };
-  const uri = `attachment:///${name.split("/").map(encodeURIComponent).join("/")}`;
-  const body = isText ? { text: bytes.toString() } : { blob: bytes.toString("base64") };
-  return { type: "resource", resource: { uri, mimeType, ...body } };
-}
-
-export async function mimeTypeOf(name: string, isText: boolean): Promise<string> {
-  const { lookup } = await import("mrmime");
-  return lookup(name) ?? (isText ? "text/plain" : "application/octet-stream");
+  return { type: "resource", resource: { uri: `attachment:///${encodePath(name)}`, ...contents } };
 }

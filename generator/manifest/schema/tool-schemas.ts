@@ -14,6 +14,7 @@ import {
 } from "../../../runtime/schema/schema.js";
 import { suggest } from "../../../runtime/suggest.js";
 import type { Located } from "../fields.js";
+import { requireRoot } from "../requirements.js";
 import type { Place, Sources } from "../source.js";
 import { type InlinedSchema, inlineSchema } from "./inline.js";
 
@@ -39,8 +40,7 @@ export function readInputSchema(
     lintForHosts(part, place, schema, places);
     const root = part["x-root"];
     if (root === undefined) continue;
-    if (rootNames.includes(root)) roots.add(root);
-    else place.at("x-root").error(`There is no root "${root}".`, suggestRoot(root, rootNames));
+    if (requireRoot({ value: root, place: place.at("x-root") }, rootNames)) roots.add(root);
     const types = typesOf(part, schema);
     if (!types.has("string") || types.has("array") || types.has("object"))
       place
@@ -96,12 +96,6 @@ export function readOutputSchema(written: Located<JsonObject>, sources: Sources)
       .get(warnings)
       ?.error('"warnings" is a list in every result.', "Give it type: array, or leave it out.");
   return schema;
-}
-
-export function suggestRoot(name: string, rootNames: string[]): string {
-  return rootNames.length > 0
-    ? suggest(name, rootNames)
-    : `Add it at the top, as in roots: { ${name}: ./data }.`;
 }
 
 function readObjectSchema(written: Located<JsonObject>, sources: Sources, key: string): InlinedSchema {

@@ -1,5 +1,6 @@
 import { readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { stampOf } from "../../fingerprint.js";
 
 /** Every path below `folder`. Links are not followed. */
 export function listTree(folder: string): Set<string> {
@@ -22,10 +23,6 @@ export function sweep(folder: string, kept: Set<string>, spared?: string): numbe
   return found;
 }
 
-/** A text that changes when any of the files or folders does. */
-export function stampOf(paths: string[]): string {
-  return paths
-    .map((path) => statSync(path, { throwIfNoEntry: false }))
-    .map((stats) => stats && `${stats.ino} ${stats.size} ${stats.ctimeMs}`)
-    .join();
+export function stampOfAll(paths: string[]): string {
+  return paths.map((path) => stampOf(statSync(path, { throwIfNoEntry: false }))).join();
 }

@@ -8,7 +8,7 @@ import { MAX_WARNINGS } from "../../limits.js";
 import { resolveLocation } from "../../locations.js";
 import { type Cell, openCell, type Running } from "../../sandbox/cell.js";
 import { eventReader, type Started, type WorkerEvent } from "./events.js";
-import { listTree, stampOf, sweep } from "./files.js";
+import { listTree, stampOfAll, sweep } from "./files.js";
 import { grantedTool, R_CODE, R_PROGRAM, type WorkerPlan, workerCommand } from "./plan.js";
 import { profileWarnings } from "./transcript.js";
 
@@ -128,7 +128,7 @@ export class Worker {
 
   /** Whether a fresh R would load or see something else than this one. */
   isStale(): boolean {
-    const isEdited = this.plan.mode !== "reuse" && stampOf(this.#sources) !== this.#stamp;
+    const isEdited = this.plan.mode !== "reuse" && stampOfAll(this.#sources) !== this.#stamp;
     return isEdited || !this.#cell.isCurrent();
   }
 
@@ -162,7 +162,7 @@ export class Worker {
   #noteStart({ tempdir, sources }: Started): void {
     this.tempdir = join(this.scratch, basename(tempdir));
     this.#sources = sources;
-    this.#stamp = stampOf(sources);
+    this.#stamp = stampOfAll(sources);
     if (this.plan.mode !== "once") this.#ownFiles = listTree(this.scratch);
     this.startUpWarnings.unshift(...profileWarnings(this.#startUpText));
   }

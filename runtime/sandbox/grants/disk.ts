@@ -3,6 +3,7 @@ import { homedir, tmpdir, userInfo } from "node:os";
 import { dirname, isAbsolute, join, parse, sep } from "node:path";
 import { isInside } from "../../confine.js";
 import { attempt } from "../../errors.js";
+import { stampOf } from "../../fingerprint.js";
 import { isSettled, statOf, unwatched } from "./watch.js";
 
 // These take a missing or closed file in their stride, and look through `statOf`, which notices changes.
@@ -29,7 +30,7 @@ const listings = new Map<string, { stamp: string; entries: Dirent[] }>();
 export function entriesOf(folder: string): Dirent[] {
   const stats = statOf(folder, true);
   if (!stats?.isDirectory()) return [];
-  const stamp = `${stats.ino} ${stats.ctimeMs}`;
+  const stamp = stampOf(stats);
   const known = listings.get(folder);
   if (known?.stamp === stamp) return known.entries;
   const entries = attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];

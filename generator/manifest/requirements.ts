@@ -4,7 +4,7 @@ import { formatPosition } from "../diagnostic.js";
 import type { Located } from "./fields.js";
 import type { Place } from "./source.js";
 
-// The checks that resources and prompts share.
+// The checks that several parts of a manifest share.
 
 /** Reports a map that has none of `keys`, or more than one. */
 export function requireOneOf(keys: string[], written: object, place: Place, what: string): void {
@@ -18,8 +18,15 @@ export function requirePlaceholders({ value, place }: Located<string>, known: st
     if (!known.includes(name)) place.error(`There is no ${noun} "${name}".`, suggest(name, known));
 }
 
-export function requireRoot({ value, place }: Located<string>, rootNames: string[]): void {
-  if (!rootNames.includes(value)) place.error(`There is no root "${value}".`, suggest(value, rootNames));
+export function requireRoot({ value, place }: Located<string>, rootNames: string[]): boolean {
+  if (rootNames.includes(value)) return true;
+  place.error(
+    `There is no root "${value}".`,
+    rootNames.length > 0
+      ? suggest(value, rootNames)
+      : `Add it at the top, as in roots: { ${value}: ./data }.`,
+  );
+  return false;
 }
 
 export function requireDistinct(names: Located<string>[], what: string): void {
