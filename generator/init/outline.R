@@ -1,4 +1,4 @@
-# Reads an R script from stdin, and prints its functions and other statements as JSON. It evaluates none of it.
+# Rscript outline.R SCRIPT LOAD.R prints a script's lines, functions and other statements as JSON. It evaluates none of it.
 
 name_of <- function(call) {
   if (!is.call(call)) return("")
@@ -98,10 +98,12 @@ describe_statement <- function(code, place) {
 if (!requireNamespace("jsonlite", quietly = TRUE)) {
   stop('R tools need the package jsonlite. Run install.packages("jsonlite").', call. = FALSE)
 }
-lines <- readLines(file("stdin"), warn = FALSE, encoding = "UTF-8")
+files <- commandArgs(TRUE)
+source(files[2])
+lines <- read_script(files[1])
 script <- tryCatch(
-  parse(text = lines, srcfile = srcfilecopy(commandArgs(TRUE), lines), encoding = "UTF-8"),
+  parse(text = lines, srcfile = srcfilecopy(files[1], lines), encoding = "UTF-8"),
   error = function(error) stop(conditionMessage(error), call. = FALSE)
 )
 statements <- unname(Map(describe_statement, as.list(script), attr(script, "srcref")))
-writeLines(jsonlite::toJSON(statements, auto_unbox = TRUE), useBytes = TRUE)
+writeLines(jsonlite::toJSON(list(lines = I(lines), statements = statements), auto_unbox = TRUE), useBytes = TRUE)

@@ -1,8 +1,7 @@
-import { isUtf8 } from "node:buffer";
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { R_PROGRAM } from "../../runtime/bindings/r/plan.js";
+import { R_CODE, R_PROGRAM } from "../../runtime/bindings/r/plan.js";
 import { codeOf, UsageError } from "../../runtime/errors.js";
 import { packageFile } from "../../runtime/locations.js";
 import { baseEnvironment } from "../../runtime/sandbox/environment.js";
@@ -65,16 +64,18 @@ export interface Outline {
 /** Has R parse a script. Neither the script nor a start-up profile runs. */
 export function outlineOf(script: string): Outline {
   if (!isFile(script)) throw new UsageError(`There is no file ${script}.`);
-  const bytes = readFileSync(script);
-  // The same encodings as the r binding reads.
-  const lines = new TextDecoder(isUtf8(bytes) ? "utf-8" : "windows-1252").decode(bytes).split(/\r\n?|\n/);
-  if (bytes.includes(0))
+  if (readFileSync(script).includes(0))
     throw new CommandError(`${script} is not UTF-8 text. Save it with the encoding UTF-8.`);
   const { error, status, stdout, stderr } = spawnSync(
     R_PROGRAM,
-    ["--no-init-file", "--no-site-file", packageFile("generator/init/outline.R"), resolve(script)],
+    [
+      "--no-init-file",
+      "--no-site-file",
+      packageFile("generator/init/outline.R"),
+      resolve(script),
+      `${R_CODE}/load.R`,
+    ],
     {
-      input: lines.join("\n"),
       encoding: "utf8",
       maxBuffer: Infinity,
       env: { ...process.env, LC_ALL: baseEnvironment([]).LANG },
@@ -86,5 +87,5 @@ export function outlineOf(script: string): Outline {
     throw new CommandError(
       `R cannot read ${script}.\n${stderr.replace(/^Error: |\nExecution halted\s*$/g, "")}`,
     );
-  return { lines, statements: JSON.parse(stdout) };
+  return JSON.parse(stdout);
 }

@@ -1,10 +1,14 @@
-# The tool's file, with or without a BOM, in UTF-8 or as Windows saves it.
-parse_tool_file <- function() {
-  if (file.access(setup$file, 4) != 0) fail("The R file %s does not exist or cannot be read.", setup$file)
-  lines <- readLines(setup$file, warn = FALSE, encoding = "UTF-8")
+# With or without a BOM, in UTF-8 or as R for Windows saved scripts before version 4.2.
+read_script <- function(file) {
+  lines <- readLines(file, warn = FALSE, encoding = "UTF-8")
   if (!all(validUTF8(lines))) lines <- iconv(lines, "CP1252", "UTF-8", sub = "byte")
   if (length(lines) > 0 && startsWith(lines[1], "\ufeff")) lines[1] <- substring(lines[1], 2)
-  parse(text = lines, srcfile = setup$file, keep.source = FALSE, encoding = "UTF-8")
+  lines
+}
+
+parse_tool_file <- function() {
+  if (file.access(setup$file, 4) != 0) fail("The R file %s does not exist or cannot be read.", setup$file)
+  parse(text = read_script(setup$file), srcfile = setup$file, keep.source = FALSE, encoding = "UTF-8")
 }
 
 attach_declared_packages <- function() {
