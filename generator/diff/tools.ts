@@ -71,6 +71,8 @@ function compareResults(before: ToolSpec, after: ToolSpec, report: Report): void
     report("breaking", "Its as-of time may now be missing.");
   for (const pattern of added(after.attach, before.attach))
     report("breaking", `It no longer attaches ${pattern}.`);
+  for (const pattern of added(before.attach, after.attach))
+    report("widening", `It may now hand out the files that match ${pattern}.`);
 }
 
 /** What counts as a warning, and as a success. */
@@ -83,6 +85,8 @@ function compareCommands({ binding: before }: ToolSpec, { binding: after }: Tool
   }
   for (const code of added(after.okExitCodes, okExitCodes))
     report("breaking", `The exit status ${code} is now an error.`);
+  for (const code of added([0, ...okExitCodes], after.okExitCodes))
+    report("unjudged", `The exit status ${code} now counts as a success, so a failed run may pass for one.`);
 }
 
 /** The variables that have no default. */
