@@ -50,12 +50,16 @@ describe.each([1, 2])("with SDK %i", (sdk) => {
       "project/.env.local": "KEY=1",
       "project/s1/.Renviron": "KEY=1",
       "project/state/jobs/job.json": "{}",
+      "project/xdg/toolcast/other/jobs/job.json": "{}",
     });
     project = join(folder, "project");
     symlinkSync("../outside.txt", join(project, "link.txt"));
     symlinkSync(".env.local", join(project, "settings.txt"));
     const flags = ["--audit-log", join(project, "audit.jsonl"), "--state-dir", join(project, "state")];
-    ({ client } = await connect([cli, "serve", folder, ...flags], { sdk }));
+    ({ client } = await connect([cli, "serve", folder, ...flags], {
+      sdk,
+      env: { XDG_STATE_HOME: join(project, "xdg") },
+    }));
   });
   const read = async (uri) => (await client.readResource({ uri })).contents[0];
   const complete = async (ref, name, value, chosen = {}) =>
@@ -103,6 +107,7 @@ describe.each([1, 2])("with SDK %i", (sdk) => {
     ["files/s1/.Renviron", "never served"],
     ["files/audit.jsonl", "never served"],
     ["files/state/jobs/job.json", "never served"],
+    ["files/xdg/toolcast/other/jobs/job.json", "never served"],
     ["files/large.txt", "maxOutput of 1024"],
   ])("study://%s is refused", async (path, reason) => {
     await expect(read(`study://${path}`)).rejects.toThrow(reason);
