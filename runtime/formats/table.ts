@@ -49,6 +49,7 @@ export function readTable(text: string, separator: string, schema: ObjectSchema,
       admits: (cell) => described.length === 0 || described.some((part) => fits(cell, part, schema)),
     };
   });
+  warnOfEmptyRows(all.slice(headerAt + 1), columns, report);
   const decimalComma = delimiter === ";" && usesDecimalComma(records, columns);
   const readers = columns.map((column) => ({ ...column, read: cellReader(column, decimalComma, report) }));
   const isMissing = missingTextFinder(text, dialect, all, headerAt);
@@ -158,6 +159,16 @@ function dataRecords(records: string[][], width: number): string[][] {
     `Row ${ragged + 1} of the output has ${kept[ragged]?.length} cells, but its header has ${width}: ` +
       `${JSON.stringify(kept[ragged]).slice(0, 200)}. Print the header first, and nothing but the table.`,
   );
+}
+
+/** A spreadsheet leaves rows of bare separators, but a database writes a row of NULLs in the same way. */
+function warnOfEmptyRows(records: string[][], columns: Column[], report: Report): void {
+  if (!columns.every(({ types }) => types.has("null"))) return;
+  const count = records.filter((record) => record.length > 1 && !hasContent(record)).length;
+  if (count > 0)
+    report.caution(
+      `Rows with only empty cells are left out: ${count} in all. If they stand for missing values, write NA in them.`,
+    );
 }
 
 function nameColumns(

@@ -165,6 +165,17 @@ describe("tables", () => {
     ]);
   });
 
+  test("a row of empty cells gives a warning only where it could be a row of nulls", () => {
+    const warningsFor = (type) => {
+      const report = new Report();
+      const schema = rowsOf({ low: { type }, high: { type: ["number", "null"] } });
+      expect(readTable("low,high\n1,2\n,\n\n", ",", schema, report).rows).toEqual([{ low: 1, high: 2 }]);
+      return report.warnings;
+    };
+    expect(warningsFor(["number", "null"])).toEqual([expect.stringContaining("left out: 1 in all")]);
+    expect(warningsFor("number")).toEqual([]);
+  });
+
   test("quotes that may have joined rows give a warning", async () => {
     const { warnings } = (await print("tsv", 'DV\tID\n1\t"a\n2\tb"\n')).structuredContent;
     expect(warnings).toEqual([expect.stringContaining("row 1 holds tabs and lines")]);
