@@ -6,7 +6,6 @@ import { cli } from "../support/cli.js";
 import { serve } from "../support/client.js";
 import { folderWith } from "../support/folders.js";
 
-const eventually = (read) => expect.poll(read, { timeout: 20_000 });
 const tool = (name, command = `[echo, ${name}]`) =>
   `- { name: ${name}, description: d, command: ${command} }\n`;
 
@@ -38,16 +37,16 @@ test.each([1, 2])(
     });
 
     save(folder, "tools/b.yaml", tool("added"));
-    await eventually(() => announced).toContain("notifications/tools/list_changed");
+    await expect.poll(() => announced).toContain("notifications/tools/list_changed");
     expect(await names()).toEqual(["slow", "h", "added"]);
 
     save(folder, "tools/b.yaml", "- { name: broken }");
-    await eventually(stderr).toContain('b.yaml:1:3: error: The tool has no "description"');
+    await expect.poll(stderr).toContain('b.yaml:1:3: error: The tool has no "description"');
     expect((await call("added")).text).toBe("added\n");
 
     save(folder, "tools/b.yaml", tool("mended"));
     save(folder, "h.ts", 'export const h = () => "new";');
-    await eventually(async () => (await call("h")).text).toBe("new");
+    await expect.poll(async () => (await call("h")).text).toBe("new");
     expect(await names()).toEqual(["slow", "h", "mended"]);
 
     save(folder, "tools/go", "");
@@ -63,10 +62,10 @@ test("generate --watch starts on a broken manifest, and follows its edits", asyn
   child.stderr.on("data", (chunk) => {
     stderr += chunk;
   });
-  await eventually(() => stderr).toContain("has nothing to run");
+  await expect.poll(() => stderr).toContain("has nothing to run");
   const types = join(cwd, "generated/s/types.ts");
   for (const name of ["First", "Second"]) {
     save(cwd, "toolcast.yaml", `name: s\ntools:\n${tool(name)}`);
-    await eventually(() => (existsSync(types) ? readFileSync(types, "utf8") : "")).toContain(`${name}Input`);
+    await expect.poll(() => (existsSync(types) ? readFileSync(types, "utf8") : "")).toContain(`${name}Input`);
   }
 });

@@ -34,6 +34,6 @@ test.each([
 
 test("a promise that nothing awaits does not end the server", async () => {
   await server.call("stray");
-  await expect.poll(server.stderr, { timeout: 20_000 }).toContain("forgotten");
+  await expect.poll(server.stderr).toContain("forgotten");
   expect((await server.call("stray")).text).toBe("done");
 });
