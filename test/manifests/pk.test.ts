@@ -269,6 +269,16 @@ describeWithR()("nca", () => {
     ]);
   });
 
+  test("says where the end of an infusion is unknown", async () => {
+    expect(await analysed(csv(HEADER, subject(1)), { route: "infusion" })).toMatchObject([
+      { half_life: near(2), note: having("taken to end by Tmax") },
+    ]);
+  });
+
+  test("names the cause where a dose on every row leaves no observation", async () => {
+    expect(await errorOf("nca", csv(HEADER, "1,1,100,4", "1,2,100,2"))).toContain("the record is a dose");
+  });
+
   test("asks which analyte is meant", async () => {
     const samples = SAMPLES.flatMap(([time, dv]) => [`1,${time},.,${dv},1`, `1,${time},.,${dv * 10},2`]);
     const content = csv(`${HEADER},DVID`, "1,0,100,.,0", samples);
@@ -317,6 +327,39 @@ describeWithR("nlme")("fit_one_compartment", () => {
     const args = { random_effects: ["lKe", "lKa", "lCl"] };
     const { warnings } = await resultOf("fit_one_compartment", theoph, args);
     expect(warnings).toContainEqual(having("near 0 for lKe"));
+  });
+
+  /** Subjects of different sizes, with a fixed scatter of up to 10% about `curve`. */
+  const cohort = (ids, times, curve) =>
+    ids.flatMap((id) =>
+      subject(
+        id,
+        times.map((time, at) => [
+          time,
+          curve(time) * (1 + (id % 5) / 5) * (1 + Math.sin(id * 7 + at * 2) / 10),
+        ]),
+      ),
+    );
+  const [SIX, TIMES] = [
+    [1, 2, 3, 4, 5, 6],
+    [0.25, 0.5, 1, 2, 4, 8, 12, 24],
+  ];
+  const iv = (time) => 2 * Math.exp(-time / 10);
+  const oral = (time) => iv(time) - 2 * Math.exp(-time);
+  const lowAtFirst = (time) => iv(time) * (time < 0.5 ? 0.8 : 1);
+  test.each([
+    ["little or no absorption phase", cohort(SIX, TIMES, lowAtFirst)],
+    [
+      "little or no absorption phase",
+      [...cohort(SIX, TIMES.slice(4), oral), ...cohort([7], TIMES.slice(2), oral)],
+    ],
+    ["ID 12: the first sample is the highest", [...cohort(SIX, TIMES, oral), ...cohort([12], [0, 2, 8], iv)]],
+    ["beyond one half-life", cohort(SIX, [0.25, 0.5, 1, 2, 3, 4, 5], oral)],
+  ])("warns where the samples do not show the model's shape: %s", async (doubt, rows) => {
+    const { warnings } = await resultOf("fit_one_compartment", csv(HEADER, rows), {
+      random_effects: ["lCl"],
+    });
+    expect(warnings).toContainEqual(having(doubt));
   });
 
   const bolus = [1, 2, 4, 8].map((time) => [time, 16 / 2 ** time]);

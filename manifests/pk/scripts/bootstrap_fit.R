@@ -4,7 +4,7 @@ bootstrap_fit <- function(dataset, columns = list(), where = list(), analyte = l
                           replicates = 200, seed = 1, level = 0.95) {
   data <- model_data(select_records(dataset, columns, where, analyte)$records)
   fit <- fit_population(data, random_effects)
-  subjects <- split(seq_len(nrow(data)), data$id)
+  subjects <- rows_by_id(data$id)
   set.seed(seed, kind = "Mersenne-Twister", sample.kind = "Rejection")
   runs <- lapply(seq_len(replicates), function(replicate) {
     run <- fit_replicate(resample(data, subjects), nlme::fixef(fit), random_effects)

@@ -69,6 +69,7 @@ analyse_profile <- function(profile, auc_method) {
       if (any(conc == 0 & !leading[used])) "a 0 between positive concentrations lowers the AUC (mark it BLQ to leave it out)",
       if (profile$route == "extravascular" && peaks_first) "the first sample is the highest, so the peak may be missed (after an IV bolus, set `route`)",
       if (bolus && !peaks_first) "taken as an IV bolus, yet concentrations rise (after an oral dose, set `route`)",
+      if (profile$route == "infusion" && profile$duration == 0) "no RATE above 0 tells when the infusion ends, so it is taken to end by Tmax",
       if (sum(eligible) < 3) "no half-life or AUCinf, as the terminal phase has fewer than 3 points",
       if (sum(eligible) >= 3 && is.na(lambda_z)) "no half-life or AUCinf, as the last concentrations do not fall",
       if (isTRUE(terminal["adj_r_squared"] < 0.8)) "half-life and AUCinf are unreliable, as adjusted R-squared is below 0.8",

@@ -22,7 +22,7 @@ model_data <- function(records) {
   for (text in notes_by_kind(notes)) warn("%s", text)
   item <- function(name) unlist(lapply(profiles, `[[`, name), use.names = FALSE)
   subject <- rep(seq_along(profiles), vapply(profiles, function(profile) length(profile$time), 0L))
-  data <- data.frame(id = subject, dose = item("dose")[subject], time = item("time"), conc = item("conc"))
+  data <- data.frame(id = factor(subject, labels = names(profiles)), dose = item("dose")[subject], time = item("time"), conc = item("conc"))
   data[!item("blq"), ]
 }
 
@@ -55,13 +55,11 @@ starting_values <- function(data) {
   best <- which.max(height * shared)
   ke <- rates[slow[best]]
   ka <- rates[fast[best]]
-  if (unabsorbed_at_first_sample(ka, data) < 0.02) {
+  if (exp(-ka * min(data$time)) < 0.02) {
     fail("The samples show no absorption phase, so Ka cannot be estimated. The dose may be intravenous, or the first samples too late.")
   }
   setNames(log(c(ke, ka, ke * ka / (ka - ke) / height[best])), FIXED_EFFECTS)
 }
-
-unabsorbed_at_first_sample <- function(ka, data) exp(-ka * min(data$time[data$time > 0]))
 
 fit_model <- function(data, start, random_effects) {
   varying <- paste(intersect(FIXED_EFFECTS, random_effects), collapse = " + ")
@@ -79,12 +77,25 @@ fit_population <- function(data, random_effects) {
   fit <- tryCatch(fit_model(data, start, random_effects), error = function(error) {
     fail("The fit did not converge: %s. Look at the profiles, or try other `random_effects`.", trimws(conditionMessage(error)))
   })
-  fixed <- nlme::fixef(fit)
-  if (fixed[["lKa"]] < fixed[["lKe"]]) warn("Ka is below Ke (flip-flop). The same curve results with the two swapped and another volume.")
-  if (unabsorbed_at_first_sample(exp(fixed[["lKa"]]), data) < 0.1) {
-    warn("Over 90%% of the dose is absorbed before the first sample, so Ka is unreliable. The dose may be intravenous.")
-  }
+  check_shape(data, typical_values(fit)[c("ke", "ka")])
   fit
+}
+
+# The model converges on many curves that it does not describe, and noise alone can pass for fast absorption.
+check_shape <- function(data, rates) {
+  if (rates[["ka"]] < rates[["ke"]]) warn("Ka is below Ke (flip-flop). The same curve results with the two swapped and another volume.")
+  to_absorb <- exp(-max(rates) * data$time)
+  to_eliminate <- exp(-min(rates) * data$time)
+  if (sum(data$time > 0 & to_absorb > 1 / 3) < 3) {
+    warn("The samples show little or no absorption phase, so Ka is unreliable. The dose may be intravenous, or the first samples too late.")
+  }
+  if (sum(to_eliminate < 1 / 2) < 3) {
+    warn("Few or no samples lie beyond one half-life, so Ke and clearance are unreliable. Check too that DV is not a logarithm.")
+  }
+  typical <- to_eliminate - to_absorb
+  peaks_too_soon <- function(own) which.max(data$conc[own]) == 1 && data$conc[own[1]] > 0 && max(typical[own]) > 2 * typical[own[1]]
+  ids <- names(Filter(peaks_too_soon, rows_by_id(data$id)))
+  if (length(ids) > 0) warn("ID %s: the first sample is the highest, where the model expects a rise. The dose may be intravenous.", listed(ids))
 }
 
 random_effect_sds <- function(fit) sqrt(diag(as.matrix(fit$modelStruct$reStruct[[1]]))) * fit$sigma

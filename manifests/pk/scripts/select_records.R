@@ -16,9 +16,9 @@ select_records <- function(dataset, columns, where, analyte, apart = NULL, needs
   findings <- find_problems(data$records)
   errors <- has_severity(findings, "error")
   if (length(errors) > 0) fail("Mend the data first. %s", paste(lapply(errors, `[[`, "message"), collapse = " "))
+  for (finding in findings) warn("%s", finding$message)
   if (!any(data$records$observed)) fail("There is no observation: no record has a number in DV, with EVID 0 and MDV 0.")
   check_one_analyte(data, apart)
-  for (finding in findings) warn("%s", finding$message)
   data
 }
 

@@ -5,10 +5,11 @@ source("scripts/select_records.R")
 single_dose_profiles <- function(records) {
   records <- records[order(match(records$id, records$id), records$time), ]
   has_doses <- any(records$dose)
-  rows <- split(seq_len(nrow(records)), factor(records$id, unique(records$id)))
   items <- as.list(records)
-  lapply(rows, function(own) subject_profile(lapply(items, `[`, own), has_doses))
+  lapply(rows_by_id(records$id), function(own) subject_profile(lapply(items, `[`, own), has_doses))
 }
+
+rows_by_id <- function(ids) split(seq_along(ids), factor(ids, unique(ids)))
 
 subject_profile <- function(own, has_doses) {
   dose <- which(own$dose)[1]
