@@ -53,7 +53,7 @@ function compareNames(file: FoundFile, header: Line, items: string[][]): Finding
 }
 
 export function checkColumns(file: FoundFile, data: DataDescription): Findings {
-  const options = dataOptions(data);
+  const options = dataOptions(data.record);
   if (options.some((option) => option.startsWith("("))) {
     return {
       errors: [],

@@ -3,7 +3,7 @@ import { columnOf, dataOptions, describeData } from "./control/data.js";
 import { type Problem, recordsNamed } from "./control/records.js";
 import { type FoundFile, sha256 } from "./files.js";
 import { findModelFile } from "./model-changes.js";
-import { mainProblem, modifiedAfter, type Run, siblingOf } from "./run.js";
+import { mainProblem, modifiedAfter, printedCount, type Run, siblingOf } from "./run.js";
 
 export interface Basis {
   /** Why the run cannot be shown to agree with any other. */
@@ -13,13 +13,6 @@ export interface Basis {
 }
 
 const LIKELIHOOD_ITEMS = ["ID", "DV", "MDV", "EVID"];
-
-/** A count from the description of the run's main problem, such as `TOT. NO. OF OBS RECS`. */
-export function printedCount(run: Run, label: string): number | null {
-  const section = run.listing.sections.find(({ problem }) => problem === mainProblem(run) + 1);
-  const count = new RegExp(`${label}: *(\\d+)`).exec(section?.text ?? "")?.[1];
-  return count ? Number(count) : null;
-}
 
 function findData(run: Run): FoundFile | null {
   const named = (problems: Problem[]): FoundFile | null => {
@@ -40,7 +33,7 @@ export async function basisOf(run: Run, hashes: Map<string, string>): Promise<Ba
   const file = findData(run);
   const changed = file && modifiedAfter(run, file);
   if (file && !hashes.has(file.path)) hashes.set(file.path, await sha256(file));
-  const filters = dataOptions(data).filter((option) =>
+  const filters = dataOptions(data.record).filter((option) =>
     /^(IGN|ACC|REC|NRE|NUL|MIS|REP|TRA)=|^\(/.test(option),
   );
   const relevant = [...LIKELIHOOD_ITEMS, ...filters.flatMap((filter) => /=\((\w+)/.exec(filter)?.[1] ?? [])];

@@ -1,12 +1,19 @@
 import { readdirSync } from "node:fs";
 import { ToolError } from "toolcast/runtime";
-import { printedCount } from "./comparability.js";
 import { describeData, printedLabel } from "./control/data.js";
 import { abbreviates, optionValues, recordsNamed, type Token } from "./control/records.js";
 import type { FoundFile } from "./files.js";
 import { isListing, LISTING_NAME } from "./output/listing.js";
 import { hasResults } from "./output/step.js";
-import { mainProblem, modifiedAfter, openRun, type Run, type RunLocation, siblingOf } from "./run.js";
+import {
+  mainProblem,
+  modifiedAfter,
+  openRun,
+  printedCount,
+  type Run,
+  type RunLocation,
+  siblingOf,
+} from "./run.js";
 
 export interface GofTables {
   files: FoundFile[];
@@ -14,8 +21,11 @@ export interface GofTables {
   layout: {
     dv: string;
     time: string;
+    amt: string;
     /** The number of data records, which is the length of a whole table. */
     records?: number;
+    /** How many of them NONMEM counted as observations. */
+    observations?: number;
   };
   warnings: string[];
   as_of?: string;
@@ -76,12 +86,15 @@ export async function findGofTables(location: RunLocation): Promise<GofTables> {
   }
   const data = describeData(run.problems, index);
   const records = printedCount(run, "NO. OF DATA RECS IN DATA SET");
+  const observations = printedCount(run, "TOT. NO. OF OBS RECS");
   return {
     files,
     layout: {
       dv: printedLabel(data, "DV"),
       time: printedLabel(data, "TIME"),
+      amt: printedLabel(data, "AMT"),
       ...(records && { records }),
+      ...(observations && { observations }),
     },
     warnings,
     ...(run.written && { as_of: run.written.toISOString() }),

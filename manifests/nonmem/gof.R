@@ -49,17 +49,23 @@ join_tables <- function(paths, records) {
   joined[!duplicated(names(joined))]
 }
 
-is_observation <- function(data) {
+# Without MDV the tables give only hints. Of those, the first that gives NONMEM's own count is taken.
+is_observation <- function(data, dv, amt, count) {
   if ("MDV" %in% names(data)) return(data[["MDV"]] %in% 0)
-  keep <- rep(TRUE, nrow(data))
-  for (marker in intersect(c("EVID", "AMT"), names(data))) keep <- keep & data[[marker]] %in% 0
-  # NONMEM prints zero for every residual of a row that is no observation.
-  residuals <- intersect(c("RES", "WRES", "CWRES"), names(data))
-  if (length(residuals) > 0) keep <- keep & rowSums(data[residuals] != 0, na.rm = TRUE) > 0
-  if (!"EVID" %in% names(data)) {
-    caution("The tables have no MDV or EVID, so observations were told from other rows by their residuals.")
-  }
-  keep
+  present <- function(...) data[intersect(c(...), names(data))]
+  any_value <- function(columns) length(columns) == 0 | rowSums(columns != 0, na.rm = TRUE) > 0
+  no_event <- rowSums(present("EVID", amt) != 0, na.rm = TRUE) == 0
+  # NONMEM prints zero for every residual of a row that is no observation, but also of a censored one.
+  residuals <- present("RES", "WRES", "CWRES")
+  guesses <- list(no_event, no_event & any_value(residuals), no_event & any_value(present(dv)))
+  agreeing <- Find(function(guess) isTRUE(sum(guess) == count), guesses)
+  if (!is.null(agreeing)) return(agreeing)
+  guess <- guesses[[if (length(residuals) > 0) 2 else 3]]
+  caution(
+    "The tables have no MDV, so the observations are a guess: ", sum(guess), " rows",
+    if (!is.null(count)) paste(", where NONMEM counts", count), ". Add MDV to $TABLE."
+  )
+  guess
 }
 
 # Draws y against x, with the line of identity or of zero. Returns whether it could.
@@ -89,8 +95,8 @@ draw_panel <- function(data, x, y, identity) {
   TRUE
 }
 
-# `dv` and `time` are the labels that the tables give those items; `records` is the length of a whole table.
-plot_gof <- function(tables, dv = "DV", time = "TIME", records = NULL) {
+# `dv`, `time` and `amt` are the tables' labels for those items; `records` and `observations` are the listing's counts.
+plot_gof <- function(tables, dv, time, amt, records = NULL, observations = NULL) {
   data <- join_tables(unlist(tables), records)
   first_of <- function(...) c(intersect(c(...), names(data)), ...)[1]
   dv <- first_of(dv, "DV")
@@ -102,7 +108,7 @@ plot_gof <- function(tables, dv = "DV", time = "TIME", records = NULL) {
     stop("The tables have neither DV nor CWRES. Add DV, PRED, IPRED, CWRES and TIME to $TABLE.", call. = FALSE)
   }
   if (residual == "WRES") caution("The tables have no CWRES. WRES is shown, which misleads unless the method is FO.")
-  observed <- data[is_observation(data), , drop = FALSE]
+  observed <- data[is_observation(data, dv, first_of(amt, "AMT"), observations), , drop = FALSE]
   if (nrow(observed) == 0) stop("The tables hold no observations.", call. = FALSE)
 
   old <- par(mfrow = c(2, 2), mar = c(4, 4.5, 2.5, 1), mgp = c(2.7, 0.7, 0), las = 1)

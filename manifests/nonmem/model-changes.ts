@@ -1,10 +1,12 @@
-/** Holds the model file beside a listing against the control stream that the listing echoes. */
+/** What has changed since a run: by its inputs' hashes, or else by the control stream that its listing echoes. */
+import { dataOptions } from "./control/data.js";
 import { fileReferences } from "./control/file-references.js";
 import { expandIncludes, readControlFile } from "./control/model.js";
 import { commentOf, type Problem } from "./control/records.js";
+import { findFile, sha256 } from "./files.js";
 import { parseNumber } from "./numbers.js";
 import { modifiedAfter, type Run, siblingOf } from "./run.js";
-import { changedInputs } from "./stage-run.js";
+import type { StagedFile } from "./stage-run.js";
 
 export interface ModelFile {
   name: string;
@@ -13,19 +15,21 @@ export interface ModelFile {
   changed: string[];
 }
 
-/** Tools such as PsN run a copy with other layout, record order, spelling of numbers and folder of the data. */
+/** Tools such as PsN run a copy with other layout, record order, spelling of numbers and filters, and folder of the data. */
 function contentByRecord(problems: Problem[]): Map<string, string> {
   const paths = new Map(fileReferences({ problems, includes: [] }).map(({ token, path }) => [token, path]));
   const content = new Map<string, string>();
   for (const [index, problem] of problems.entries()) {
-    for (const { name, tokens } of problem.filter((record) => record.name !== "PROBLEM")) {
+    for (const record of problem.filter(({ name }) => name !== "PROBLEM")) {
+      const { name, tokens } = record;
       const words = tokens.map((token) => {
         const word =
           paths.get(token)?.split("/").at(-1) ?? token.text.toUpperCase().replace(/^FIXED?$/, "FIX");
         return parseNumber(word) === null ? word : ` ${parseNumber(word)} `;
       });
+      const text = name === "DATA" ? [words[0], ...dataOptions(record).sort()].join(" ") : words.join("");
       const key = index === 0 ? `$${name}` : `$${name} of problem ${index + 1}`;
-      content.set(key, (content.get(key) ?? "") + words.join(""));
+      content.set(key, (content.get(key) ?? "") + text);
     }
   }
   return content;
@@ -66,6 +70,20 @@ function mainFileChanges(run: Run): string[] {
   return [
     `The model file ${model.name} has changed since the run, in its comments only. Labels are those of the model that ran.`,
   ];
+}
+
+/** A warning for each of a staged run's sources that is no longer what the run used. */
+async function changedInputs(root: string, inputs: StagedFile[]): Promise<string[]> {
+  const warnings: string[] = [];
+  for (const input of inputs) {
+    const file = findFile(root, input.source);
+    if (file && (await sha256(file)) === input.sha256) continue;
+    const change = file ? "has changed" : "has been removed";
+    warnings.push(
+      `${input.source} ${change} since the run was submitted. The results are those of the earlier version.`,
+    );
+  }
+  return warnings;
 }
 
 export async function modelChanges(run: Run): Promise<string[]> {

@@ -104,6 +104,13 @@ export const siblingOf = (run: Run, name: string): FoundFile | null =>
 export const mainProblem = ({ steps, problems }: Run): number =>
   (steps.at(-1)?.problem ?? problems.length) - 1;
 
+/** A count from the description of the run's main problem, such as `TOT. NO. OF OBS RECS`. */
+export function printedCount(run: Run, label: string): number | null {
+  const section = run.listing.sections.find(({ problem }) => problem === mainProblem(run) + 1);
+  const count = new RegExp(`${label}: *(\\d+)`).exec(section?.text ?? "")?.[1];
+  return count ? Number(count) : null;
+}
+
 /** File times are coarse, and files that were copied together differ by a moment. */
 const CLOCK_SLACK_MS = 2000;
 

@@ -6,7 +6,7 @@ import { fileReferences, placeOf } from "./control/file-references.js";
 import { isReservedInclude, resolveInputs } from "./control/inputs.js";
 import { type ControlFile, loadModel, type Model } from "./control/model.js";
 import type { Token } from "./control/records.js";
-import { byteChunks, type FoundFile, findFile, sha256 } from "./files.js";
+import { byteChunks, type FoundFile, findFile } from "./files.js";
 
 export interface StagedFile {
   /** Relative to the project root. */
@@ -155,18 +155,4 @@ export async function stageRun(root: string, controlStream: string, runFolder: s
     inputs.push({ source: file.name, name, sha256: control?.sha256 ?? hash, staged_sha256: hash });
   }
   return { control_stream: mainName, listing, inputs, warnings: [...warnings, ...outputs.warnings] };
-}
-
-/** A warning for each of a staged run's sources that is no longer what the run used. */
-export async function changedInputs(root: string, inputs: StagedFile[]): Promise<string[]> {
-  const warnings: string[] = [];
-  for (const input of inputs) {
-    const file = findFile(root, input.source);
-    if (file && (await sha256(file)) === input.sha256) continue;
-    const change = file ? "has changed" : "has been removed";
-    warnings.push(
-      `${input.source} ${change} since the run was submitted. The results are those of the earlier version.`,
-    );
-  }
-  return warnings;
 }

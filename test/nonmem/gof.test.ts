@@ -41,6 +41,23 @@ describeWithR()("goodness-of-fit panels", () => {
     });
   });
 
+  const withoutMdv = (header, ...rows) => `TABLE NO.  1\n${header}\n${`${rows.join("\n")}\n`.repeat(2)}`;
+  test.each([
+    ["no residuals", withoutMdv("TIME CONC IPRED", "0 0 5", "1 4 4", "2 3 3", "3 2 2")],
+    ["a censored sample", withoutMdv("TIME CONC CWRES", "0 0 0", "1 4 1", "2 3 -1", "3 0.1 0")],
+    ["a sample of 0", withoutMdv("TIME DOSE CONC RES", "0 9 0 0", "0 0 0 0", "2 0 3 -1", "3 0 2 1")],
+  ])("finds NONMEM's observations without MDV, in a table with %s", async (_, sdtab1) => {
+    const files = runFiles("r", { model: model.replace("TIME AMT", "TIME DOSE=AMT") });
+    const { observations, warnings } = await plot(runWith({ ...files, sdtab1 }));
+    expect(observations).toBe(6);
+    expect(warnings.join()).not.toContain("guess");
+  });
+
+  test("says where it plots other rows than NONMEM counts", async () => {
+    const sdtab1 = withoutMdv("TIME CONC IPRED", "0 7 5", "1 4 4", "2 3 3", "3 2 2");
+    expect((await plot(runWith({ sdtab1 }))).warnings[0]).toContain("8 rows, where NONMEM counts 6");
+  });
+
   test("plots no table that is cut short", async () => {
     await expect(plot(runWith({ sdtab1: HEADER + SUBJECT }))).rejects.toThrow(
       /None of the run's tables can be used.*sdtab1 is cut short/s,

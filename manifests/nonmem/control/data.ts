@@ -45,7 +45,7 @@ const OPERATORS: [RegExp, string][] = [
 ];
 
 /** The options after the file name in one spelling, with an entry for each condition: `IGN=(ID.EQ.2)`. */
-export function dataOptions({ record }: DataDescription): string[] {
+export function dataOptions(record: ControlRecord | undefined): string[] {
   const text =
     record?.tokens
       .slice(1)
