@@ -3,7 +3,8 @@ import { type Estimates, estimatesOf, type Parameter } from "./estimates.js";
 import { modelChanges } from "./model-changes.js";
 import { type ExtTable, readExtTables } from "./output/ext.js";
 import { printedShrinkage } from "./output/printed.js";
-import { hasResults, type ObjectiveKind, type Step } from "./output/step.js";
+import { hasResults, type Step } from "./output/step.js";
+import { objectiveCautions } from "./output/verdict.js";
 import type { Reply } from "./reply.js";
 import { openRun, type Run, type RunLocation, stateOf } from "./run.js";
 
@@ -12,14 +13,6 @@ type StepResult = RunResults["steps"][number];
 
 /** Keeps the result of a simulation study with thousands of subproblems within a reply's limit. */
 const MAX_STEPS = 500;
-
-const OBJECTIVE_CAUTIONS: Partial<Record<ObjectiveKind, string>> = {
-  saem: "The SAEM objective is not an OFV and compares with no other run. Add an importance sampling step with EONLY=1 to get one.",
-  bayes: "The Bayes objective is an average over samples, not an OFV, and compares with no other run.",
-  design: "The objective is a design criterion, not an OFV.",
-};
-
-export const objectiveCaution = (kind: ObjectiveKind): string[] => [OBJECTIVE_CAUTIONS[kind] ?? []].flat();
 
 function stepResult(step: Step, index: number, estimates: Estimates | null): StepResult {
   return {
@@ -52,7 +45,6 @@ function cautionsOn(run: Run, step: Step, { fromListing, conditionNumber }: Esti
     ? `${run.rawFiles[0].name} does not hold this step's final estimates`
     : "There is no .ext file";
   return [
-    ...objectiveCaution(step.kind),
     fromListing === "errors" &&
       "The .ext file lacks the standard errors, so they are the listing's, with 3 significant digits.",
     fromListing === "some" &&
@@ -99,7 +91,7 @@ export async function resultsOf(run: Run): Promise<RunResults> {
     stop_time: run.listing.stopTime,
     warnings: [
       ...run.warnings,
-      ...(final ? cautionsOn(run, final.step, final) : []),
+      ...(final ? [...objectiveCautions(run.steps), ...cautionsOn(run, final.step, final)] : []),
       ...(run.outcome === "completed" && !last ? ["The run has no estimation step, so it has no OFV."] : []),
       ...(run.steps.length > MAX_STEPS
         ? [`Only the last ${MAX_STEPS} of ${run.steps.length} steps are listed.`]

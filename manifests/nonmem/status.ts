@@ -2,9 +2,8 @@ import type { GetRunStatusHandlerOutput } from "../../generated/nonmem/types.js"
 import { belongsTo, finestObjective } from "./output/ext.js";
 import { type ExtTail, readExtTail } from "./output/ext-tail.js";
 import { kindOfMethod } from "./output/step.js";
-import { plannedSteps } from "./output/verdict.js";
+import { objectiveCautions, plannedSteps } from "./output/verdict.js";
 import type { Reply } from "./reply.js";
-import { objectiveCaution } from "./results.js";
 import { openRun, type Run, type RunLocation, stateOf } from "./run.js";
 
 type RunStatus = Reply<Omit<GetRunStatusHandlerOutput, "run_id" | "submission">>;
@@ -50,7 +49,7 @@ export function statusOf(run: Run): RunStatus {
       ...(shown !== null && !tail
         ? ["No .ext file holds the final OFV, so it is the listing's, with 3 decimals."]
         : []),
-      ...(state === "succeeded" && kind ? objectiveCaution(kind) : []),
+      ...(state === "succeeded" ? objectiveCautions(run.steps) : []),
     ],
     ...(run.written && { as_of: run.written.toISOString() }),
   };

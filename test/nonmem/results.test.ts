@@ -202,3 +202,42 @@ test("names the elements of an upper triangle as those of the lower", async () =
   const { parameters } = await read({ ...runFiles("run1", { model }), "run1.ext": ext });
   expect(parameters[3]).toMatchObject({ name: "OMEGA(2,1)", label: "covariance", estimate: 0.02 });
 });
+
+test("says that an evaluation estimated nothing, unless it follows an estimation", async () => {
+  const evaluation = { method: "First Order (Evaluation)", verdict: "" };
+  expect((await read(runFiles("run1", evaluation))).warnings).toEqual([
+    expect.stringContaining("Nothing was estimated"),
+  ]);
+  const steps = [stepText(), stepText({ ...evaluation, table: 2 })];
+  const files = { "run1.lst": listingText({ steps }), "run1.ext": extText() + extText({ table: 2 }) };
+  expect((await read(files)).warnings).toEqual([]);
+});
+
+const CAUSE = " ERROR IN NCONTR WITH INDIVIDUAL 4";
+test.each([
+  [
+    "SUCCESSFUL",
+    `TERMINATED\n DUE TO PROXIMITY TO A VALUE\n AT WHICH IT IS INFINITE\n0AT THE LAST VALUE:\n${CAUSE}`,
+    /did not converge.*INDIVIDUAL 4$/,
+  ],
+  [
+    "#TERE:",
+    `#TERE:\n0PROGRAM TERMINATED BY OBJ\n${CAUSE}\n0COVARIANCE MATRIX UNOBTAINABLE`,
+    /covariance step failed.*INDIVIDUAL 4.*UNOBTAINABLE/,
+  ],
+  [" #CPUT", "0ERROR IN READING FILE : FCON\n #CPUT", /after the estimation.*READING FILE/],
+  [" #CPUT", "1THERE ARE ERROR MESSAGES IN FILE PRDERR\n PROBLEM NO.: 2\n Tables\n #CPUT", /PRDERR/],
+])("passes on the cause that NONMEM gives: %#", async (from, to, warning) => {
+  expect((await read({ "run1.lst": listingText().replace(from, to) })).warnings).toEqual([
+    expect.stringMatching(warning),
+  ]);
+});
+
+test("takes a $DATA filter in another spelling for the same, and another filter for a change", async () => {
+  const filtered = (options) => MODEL.replace("IGNORE=@", options);
+  const run = runFiles("run1", { model: filtered("IGNORE=@ IGNORE=(ID.EQ.2)") });
+  expect((await read({ ...run, "run1.mod": filtered("IGN(ID==2) IGN=@") })).warnings).toEqual([]);
+  expect((await read({ ...run, "run1.mod": filtered("IGN(ID==3) IGN=@") })).warnings).toEqual([
+    expect.stringContaining("in $DATA."),
+  ]);
+});

@@ -46,10 +46,13 @@ export const kindOfMethod = (method: string): ObjectiveKind =>
 const OBJECTIVE_LINE = /^ ?(?:#OBJV:|\*{40,}(?= +-?\d))(.*)/m;
 const FATAL =
   /^0?PROGRAM TERMINATED BY.*(?:\n ?[A-Z].*){0,5}|^.*OBJECTIVE FUNCTION IS INFINITE.*|^.*PROBLEM ENDED.*/m;
+/** With the cause, which can run over several lines and name an individual. */
+const VERDICT = /^0?MINIMIZATION (SUCCESSFUL|TERMINATED).*(?:\n[ 0]?(?!NO\. OF|THETA=)[A-Z].*){0,8}/m;
+const LATER_ERROR = /^0ERROR IN .*/m;
 const SEARCH_ERROR = /^0((?!ITERATION)[A-Z].*)\s+#TERM:/m;
 const NOT_CONVERGED = /^.*(?:NOT COMPLETED|NOT TESTED|USER INTERRUPT).*/gim;
 const COVARIANCE_MESSAGE =
-  /^0?(?:[RST] MATRIX (?:ALGORITHM|UNOBT)|(?:INVERSE )?COVARIANCE (?:MATRIX (?:UNOBT|SET TO)|STEP ABORTED)|PSEUDO INVERSE).*(?:\n (?:AND|BUT) .*)?|^.*(?:Forcing positive definiteness|ADJUSTED TO BE MADE POSITIVE).*/gm;
+  /^0?(?:[RST] MATRIX (?:ALGORITHM|UNOBT)|(?:INVERSE )?COVARIANCE (?:MATRIX (?:UNOBT|SET TO)|STEP ABORTED)|PSEUDO INVERSE).*(?:\n ?(?:AND|BUT) .*)?|^.*(?:Forcing positive definiteness|ADJUSTED TO BE MADE POSITIVE).*/gm;
 const COVARIANCE_FAILURE = /COVARIANCE STEP ABORTED|MATRIX UNOBTAINABLE|MESSAGE ISSUED FROM COVARIANCE/;
 
 function fatalError(text: string): string | null {
@@ -60,16 +63,16 @@ function fatalError(text: string): string | null {
 }
 
 function covarianceOf(text: string, afterSearch: string): { covariance: Covariance; warnings: string[] } {
-  const messages = oneLine((afterSearch.match(COVARIANCE_MESSAGE) ?? []).join(".\n"));
+  const said = [fatalError(afterSearch) ?? [], afterSearch.match(COVARIANCE_MESSAGE) ?? []].flat();
+  const messages = oneLine(said.join(".\n"));
   if (/^ ?\*{20} +STANDARD ERROR OF ESTIMATE/m.test(text)) {
     const warnings = messages ? [`Treat the standard errors with caution. NONMEM says: ${messages}`] : [];
     return { covariance: "successful", warnings };
   }
-  const reason = messages || fatalError(afterSearch);
-  if (!reason && !COVARIANCE_FAILURE.test(afterSearch)) return { covariance: "not_run", warnings: [] };
+  if (!messages && !COVARIANCE_FAILURE.test(afterSearch)) return { covariance: "not_run", warnings: [] };
   return {
     covariance: "failed",
-    warnings: [`The covariance step failed: ${reason ?? lastWords(afterSearch)}`],
+    warnings: [`The covariance step failed: ${messages || lastWords(afterSearch)}`],
   };
 }
 
@@ -95,7 +98,7 @@ export function judgeStep(step: StepText, over: boolean): Step {
   const beforeResults = text.slice(0, objective?.index);
   const searchEnd = beforeResults.search(/^ ?#TERE:/m);
   const search = searchEnd < 0 ? beforeResults : beforeResults.slice(0, searchEnd);
-  const verdict = /^0?MINIMIZATION (SUCCESSFUL|TERMINATED).*(?:\n ?(?!NO\. OF)[A-Z].*){0,2}/m.exec(search);
+  const verdict = VERDICT.exec(search);
   const fatal = fatalError(search);
   const printed = objective?.[1]?.replaceAll("*", "").trim();
   const ofv = parseNumber(printed);
@@ -126,7 +129,8 @@ export function judgeStep(step: StepText, over: boolean): Step {
     beforeResults.slice(Math.max(searchEnd, 0)),
   );
   const unconverged = search.slice(search.search(/^ ?#TERM:/m)).match(NOT_CONVERGED);
-  const laterError = fatalError(text.slice(objective.index));
+  const afterResults = text.slice(objective.index);
+  const laterError = fatalError(afterResults) ?? oneLine(LATER_ERROR.exec(afterResults)?.[0] ?? "");
   const terminated = verdict?.[1] === "TERMINATED";
   const warnings = [
     terminated && `The minimization did not converge: ${oneLine(verdict[0])}`,
@@ -134,7 +138,7 @@ export function judgeStep(step: StepText, over: boolean): Step {
       `Convergence is not shown. NONMEM says: ${oneLine(unconverged.map((line) => line.trim()).join("; "))}`,
     ...flags.map(([, , warning]) => warning),
     ...covarianceWarnings,
-    laterError &&
+    laterError !== "" &&
       `NONMEM stopped with an error after the estimation, so tables may be missing: ${laterError}`,
   ].filter((warning) => typeof warning === "string");
   const outcome = terminated ? "minimization_terminated" : verdict ? "minimization_successful" : "completed";

@@ -2,7 +2,7 @@
 import { isChainStep } from "../control/file-references.js";
 import { hasOption, type Problem, recordsNamed } from "../control/records.js";
 import { type Listing, lastWords, oneLine } from "./listing.js";
-import { hasResults, judgeStep, type Outcome, type Step } from "./step.js";
+import { hasResults, judgeStep, type ObjectiveKind, type Outcome, type Step } from "./step.js";
 
 export interface Verdict {
   outcome: Outcome;
@@ -95,7 +95,7 @@ export function judgeRun(listing: Listing, problems: Problem[]): Verdict {
     ...(earlier.length > MAX_QUOTED
       ? [`Earlier steps have ${earlier.length - MAX_QUOTED} more warnings.`]
       : []),
-    ...(/ERROR MESSAGES IN FILE PRDERR/.test(lastSection)
+    ...(listing.sections.some(({ text }) => text.includes("ERROR MESSAGES IN FILE PRDERR"))
       ? ["NONMEM wrote error messages to the file PRDERR."]
       : []),
     ...nonmemWarnings(listing),
@@ -129,4 +129,26 @@ export function judgeRun(listing: Listing, problems: Problem[]): Verdict {
     ...(last?.warnings ?? []),
     ...(missing ? [missing.reason] : []),
   );
+}
+
+const OBJECTIVE_CAUTIONS: Partial<Record<ObjectiveKind, string>> = {
+  saem: "The SAEM objective is not an OFV and compares with no other run. Add an importance sampling step with EONLY=1 to get one.",
+  bayes: "The Bayes objective is an average over samples, not an OFV, and compares with no other run.",
+  design: "The objective is a design criterion, not an OFV.",
+};
+
+/** Why the objective of a run that has results may not be that of a fitted model. */
+export function objectiveCautions(steps: Step[]): string[] {
+  const last = steps.at(-1);
+  if (!last) return [];
+  const caution = OBJECTIVE_CAUTIONS[last.kind];
+  if (caution) return [caution];
+  // NONMEM VI names no method, and gives a verdict on every search.
+  const onlyEvaluates = ({ method, outcome }: Step): boolean =>
+    outcome === "completed" && (method?.includes("Evaluation") ?? true);
+  return steps.every(onlyEvaluates)
+    ? [
+        "Nothing was estimated (MAXEVAL=0 or EONLY=1): the OFV is that of the parameter values that the run was given.",
+      ]
+    : [];
 }
