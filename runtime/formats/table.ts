@@ -1,6 +1,5 @@
-import { type Options, parse } from "csv-parse/sync";
 import type { Report } from "../call/report.js";
-import { messageOf, ToolError } from "../errors.js";
+import { ToolError } from "../errors.js";
 import { type JsonObject, own } from "../json.js";
 import {
   itemOf,
@@ -12,6 +11,7 @@ import {
 } from "../schema/schema.js";
 import { fits } from "../schema/validate.js";
 import { type Column, cellReader, usesDecimalComma } from "./cells.js";
+import { type Dialect, type Records, readRecords, sampleRecords } from "./records.js";
 
 const SEPARATORS = [",", ";", "\t"];
 const SAMPLE_RECORDS = 20;
@@ -22,7 +22,8 @@ export function readTable(text: string, separator: string, schema: ObjectSchema,
   const declared = propertyNamesOf(row, schema);
   const dialect = dialectOf(text, separator, declared);
   const { delimiter } = dialect;
-  const all = readRecords(text, dialect);
+  const table = readRecords(text, dialect);
+  const { all } = table;
   const headerAt = findHeader(all, declared);
   for (const title of all.slice(0, headerAt).filter(hasContent))
     report.warn(`Above the table's header: ${title.filter(Boolean).join(delimiter)}`);
@@ -34,11 +35,9 @@ export function readTable(text: string, separator: string, schema: ObjectSchema,
   if (!takesOthers) requireHeader(header, declared);
 
   const records = dataRecords(all.slice(headerAt + 1), header.length);
-  const joined = delimiter === "\t" ? records.findIndex((record) => record.some(holdsRows)) : -1;
-  if (joined >= 0)
-    report.caution(
-      `A cell of row ${joined + 1} holds tabs and lines. A stray " may have joined several rows.`,
-    );
+  warnOfJoinedRows(records, delimiter, report);
+  if (records.length === 0 && declared.length === 0 && header.some((cell) => /\S\s+\S/.test(cell)))
+    report.warn(`The output has no rows. Its one line is a header or a message: ${header.join(delimiter)}`);
   const columns = nameColumns(header, records, declared).map((column): Column => {
     const described = variantsOf(row, schema)
       .map(({ properties }) => own(properties, column.name))
@@ -52,12 +51,11 @@ export function readTable(text: string, separator: string, schema: ObjectSchema,
   warnOfEmptyRows(all.slice(headerAt + 1), columns, report);
   const decimalComma = delimiter === ";" && usesDecimalComma(records, columns);
   const readers = columns.map((column) => ({ ...column, read: cellReader(column, decimalComma, report) }));
-  const isMissing = missingTextFinder(text, dialect, all, headerAt);
   const rows = records.map((record, at) =>
     Object.fromEntries(
       readers.map(({ name, index, types, read }) => [
         name,
-        types.has("string") && types.has("null") && isMissing(record, index)
+        types.has("string") && types.has("null") && isMissingText(table, header, record, index)
           ? null
           : read(record[index] ?? "", at + 1),
       ]),
@@ -70,51 +68,15 @@ export function readTable(text: string, separator: string, schema: ObjectSchema,
  * Databases tell a missing text from "" by the quotes. Where the header is quoted, as R's
  * `write.csv` does it, all text is, so an NA with no quotes is missing too.
  */
-function missingTextFinder(
-  text: string,
-  dialect: Dialect,
-  all: string[][],
-  headerAt: number,
-): (record: string[], index: number) => boolean {
-  const hasQuotes = text.includes('"');
-  let quotes: Map<string[] | undefined, string[]> | undefined;
-  return (record, index) => {
-    const cell = record[index];
-    if (cell !== "" && cell !== "NA") return false;
-    if (!hasQuotes) return cell === "";
-    // Asking the parser about each cell is slow, so the table is read again only now.
-    quotes ??= new Map(
-      readRecords(text, { ...dialect, cast: (_, { quoting }) => (quoting ? '"' : "") }).map((marks, at) => [
-        all[at],
-        marks,
-      ]),
-    );
-    return !quotes.get(record)?.[index] && (cell === "" || Boolean(quotes.get(all[headerAt])?.[0]));
-  };
-}
-
-interface Dialect {
-  delimiter: string;
-  /** Whether a space after the separator is only layout. */
-  ltrim?: boolean;
-}
-
-function readRecords(text: string, dialect: Dialect & Pick<Options, "cast">, to?: number): string[][] {
-  const options = { ...dialect, to, record_delimiter: ["\r\n", "\n", "\r"], relax_column_count: true };
-  try {
-    return parse(text, { ...options, relax_quotes: true });
-  } catch (error) {
-    // Programs that print tabs often leave quotes as they are.
-    if (dialect.delimiter === "\t") return parse(text, { ...options, quote: false });
-    if (to !== undefined) return [];
-    throw new ToolError(`The output is not a valid table: ${messageOf(error)}`);
-  }
+function isMissingText({ isQuoted }: Records, header: string[], record: string[], index: number): boolean {
+  const cell = record[index];
+  return (cell === "" || (cell === "NA" && isQuoted(header, 0))) && !isQuoted(record, index);
 }
 
 /** The format's own separator, unless the header is one cell that another separator splits into columns. */
 function dialectOf(text: string, expected: string, declared: string[]): Dialect {
   for (const delimiter of new Set([expected, ...SEPARATORS])) {
-    const sample = readRecords(text.slice(0, 65_536), { delimiter }, SAMPLE_RECORDS);
+    const sample = sampleRecords(text, delimiter, SAMPLE_RECORDS);
     const header = sample[findHeader(sample, declared)] ?? [];
     const isDeclared = header.some((cell) => declaredName(cell, declared) !== undefined);
     const ltrim = delimiter !== "\t" && header[1]?.startsWith(" ");
@@ -153,12 +115,39 @@ function dataRecords(records: string[][], width: number): string[][] {
   // With one column, an empty line between values is a missing value.
   const kept =
     width === 1 ? records.slice(0, records.findLastIndex(hasContent) + 1) : records.filter(hasContent);
+  if (mayHaveRowNames(kept, width))
+    throw new ToolError(
+      `Each row of the output has ${width + 1} cells, but its header has ${width}. If the first is R's row name, ` +
+        "write the table with row.names = FALSE. Else give the header the missing name or separator.",
+    );
   const ragged = kept.findIndex((record) => record.length < width || hasContent(record.slice(width)));
   if (ragged < 0) return kept;
   throw new ToolError(
     `Row ${ragged + 1} of the output has ${kept[ragged]?.length} cells, but its header has ${width}: ` +
       `${JSON.stringify(kept[ragged]).slice(0, 200)}. Print the header first, and nothing but the table.`,
   );
+}
+
+/** `write.table` gives its row names no header. With an empty last column, each value would move one column on. */
+function mayHaveRowNames(records: string[][], width: number): boolean {
+  return (
+    records.length > 0 &&
+    records.every((record) => record.length === width + 1) &&
+    new Set(records.map(([first]) => first)).size === records.length
+  );
+}
+
+/** A cell with a row's worth of separators for each of its line ends. */
+function warnOfJoinedRows(records: string[][], delimiter: string, report: Report): void {
+  const holdsRows = (cell: string, _: number, { length }: string[]): boolean =>
+    length > 1 &&
+    cell.includes("\n") &&
+    cell.split(delimiter).length - 1 >= (cell.split(/\n\s*/).length - 1) * (length - 1);
+  const joined = records.findIndex((record) => record.some(holdsRows));
+  if (joined >= 0)
+    report.caution(
+      `A cell of row ${joined + 1} holds separators and lines. A stray " may have joined several rows.`,
+    );
 }
 
 /** A spreadsheet leaves rows of bare separators, but a database writes a row of NULLs in the same way. */
@@ -192,8 +181,4 @@ function nameColumns(
 
 function hasContent(record: string[]): boolean {
   return record.some((cell) => cell.trim() !== "");
-}
-
-function holdsRows(cell: string): boolean {
-  return cell.includes("\t") && cell.includes("\n");
 }

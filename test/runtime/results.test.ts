@@ -176,9 +176,24 @@ describe("tables", () => {
     expect(warningsFor("number")).toEqual([]);
   });
 
-  test("quotes that may have joined rows give a warning", async () => {
-    const { warnings } = (await print("tsv", 'DV\tID\n1\t"a\n2\tb"\n')).structuredContent;
-    expect(warnings).toEqual([expect.stringContaining("row 1 holds tabs and lines")]);
+  test.each([
+    ["tsv", 'DV\tID\n1\t"a\n2\tb"\n', "row 1 holds separators and lines"],
+    ["csv", 'DV,ID\n1,"a\n2,b"\n', "row 1 holds separators and lines"],
+    ["untyped_csv", "Error: no such file\n", "Error: no such file"],
+  ])("%s output %j gives a warning", async (tool, out, warning) => {
+    expect((await print(tool, out)).structuredContent.warnings).toEqual([expect.stringContaining(warning)]);
+  });
+
+  test.each([
+    [",", 'n,note\n1,"5\\" in C:\\x"\n', ['5" in C:\\x']],
+    [",", 'n,note\n1,"C:\\"\n2,"a\nb"\n', ["C:\\", "a\nb"]],
+    [",", 'n,note\n1,5" tall\n2,"a\nb"\n', ['5" tall', "a\nb"]],
+    [",", "n,note\n1,a,\n1,b,\n", ["a", "b"]],
+    ["\t", 'n\tnote\n1\t"a\n2\t"b"\n', ['"a', '"b"']],
+  ])("quotes and separators change no cell: %j %j", (separator, out, notes) => {
+    const report = new Report();
+    expect(readTable(out, separator, {}, report).rows.map(({ note }) => note)).toEqual(notes);
+    expect(report.warnings).toEqual([]);
   });
 
   test("no JSON is an error, except where the result is a list", async () => {
@@ -197,7 +212,9 @@ describe("tables", () => {
   });
 
   test.each([
-    ["ID,DV\n1,2,5\n", "Row 1 of the output has 3 cells, but its header has 2"],
+    ["ID,DV\n1,2,5\n2,3\n", "Row 1 of the output has 3 cells, but its header has 2"],
+    ["ID,DV,BLQ\n1,101,1.5,\n2,102,2.5,\n", "row.names = FALSE"],
+    ['DV,ID\n1,"a\n2,b\n3,"c"\n', 'not closed in its row: "a'],
     ["ID,DV,DV\n1,2,3\n", 'two columns named "DV"'],
     ["ID;DV\n1;2,5\n2;1.234\n", "could mark thousands or decimals"],
     ['ID,DV\n"1,2\n', "not a valid table"],
