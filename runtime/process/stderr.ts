@@ -15,8 +15,7 @@ export class StderrReader {
 
   constructor(report: Report, rule: CommandBinding["stderr"]) {
     this.#report = report;
-    const pattern = typeof rule === "object" ? new RegExp(rule.warnOn) : undefined;
-    this.#isWarning = (line) => pattern?.test(line) ?? rule === "warn";
+    this.#isWarning = typeof rule === "object" ? matcher(new RegExp(rule.warnOn)) : () => rule === "warn";
   }
 
   add(chunk: Buffer): void {
@@ -36,4 +35,16 @@ export class StderrReader {
     if (this.#isWarning(line)) this.#report.warn(line);
     if (this.#tail.push(line) > 50 * TAIL_LINES) this.#tail = this.#tail.slice(-TAIL_LINES);
   }
+}
+
+/** A matching line that ends in a colon, as R's "Warning messages:" does, takes the lines under it along. */
+function matcher(pattern: RegExp): (line: string) => boolean {
+  let isInBlock = false;
+  let isAnnounced = false;
+  return (line) => {
+    isInBlock = isAnnounced || (isInBlock && /^(\s|\d+: )/.test(line));
+    const isWarning = isInBlock || pattern.test(line);
+    isAnnounced = isWarning && line.endsWith(":");
+    return isWarning;
+  };
 }

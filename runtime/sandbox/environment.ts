@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
-import { expandHome } from "../locations.js";
+import { expandHome, packageFile } from "../locations.js";
+import type { ToolSpec } from "../spec.js";
 import { linksTo, textIn } from "./grants/disk.js";
 import { foldersOn } from "./grants/programs.js";
 import { statOf } from "./grants/watch.js";
@@ -28,6 +29,16 @@ export function baseEnvironment(folders: string[]): Record<string, string> {
     ...(TZ && { TZ }),
     ...(trusted.length > 0 && { GIT_CONFIG_PARAMETERS: trusted.join(" ") }),
   };
+}
+
+const MAY_START_R = /(^|\/)(R|Rscript|(ba|da|k|z)?sh|make)$/;
+
+/** Has an R script print all its warnings. R sources the file in R_TESTS even with `--vanilla`, and beside any profile. */
+export function rStartupFor({ binding }: ToolSpec, programFiles: string[]): Record<string, string> {
+  const words = [...programFiles, ...(binding.kind === "command" ? binding.args : [])];
+  return words.some((word) => typeof word === "string" && MAY_START_R.test(word))
+    ? { R_TESTS: packageFile("runtime/process/unfold-warnings.R") }
+    : {};
 }
 
 /** git refuses a repository of another owner, unless it is listed in a file that the tool cannot read. */

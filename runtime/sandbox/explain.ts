@@ -4,7 +4,8 @@ import { realPathOf } from "./grants/disk.js";
 import { type Policy, SERVERS_OWN } from "./policy.js";
 import { mayRead, ruleFor } from "./rules.js";
 
-const WRITE_FAILURE = /read-only file ?system|EROFS|could not open file '.*\.(png|jpe?g|tiff?|bmp)'/i;
+const WRITE_FAILURE =
+  /read-only file ?system|EROFS|could not open file '.*\.(png|jpe?g|tiff?|bmp)'|cannot open file '.*\.(pdf|ps)'$/im;
 const READ_FAILURE =
   /no such file|not found|not exist|permission denied|cannot open|can't open|ENOENT|EACCES/i;
 const NETWORK_FAILURE =

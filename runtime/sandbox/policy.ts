@@ -6,7 +6,7 @@ import { resolveLocation, resolvePathSetting } from "../locations.js";
 import { privatePaths } from "../private-files.js";
 import { scratchParent } from "../scratch/folder.js";
 import type { ToolSpec } from "../spec.js";
-import { baseEnvironment, serverPath } from "./environment.js";
+import { baseEnvironment, rStartupFor, serverPath } from "./environment.js";
 import { entriesOf, homeFolders, isCrowded, realPathOf } from "./grants/disk.js";
 import { pythonLibraries, rLibraries } from "./grants/libraries.js";
 import { installationsOf, installationsOn, requireProgram } from "./grants/programs.js";
@@ -72,6 +72,8 @@ function derivePolicy(host: Host, tool: ToolSpec, program: string | undefined): 
     ...programFiles.flatMap((file) => installationsOf(file, projects)),
   ];
   const [r, python] = [rLibraries(projects, toolEnv), pythonLibraries()];
+  const rStartup = rStartupFor(tool, programFiles);
+  const libraries = [...r.folders, ...python.folders, ...Object.values(rStartup)];
 
   const isAsked = (folder: string): boolean => asked.some((outer) => isInside(outer, folder));
   const roots = realPaths(Object.values(host.roots));
@@ -88,7 +90,7 @@ function derivePolicy(host: Host, tool: ToolSpec, program: string | undefined): 
   const view = settle([
     { access: "hide", reason: "may hold secrets", paths: secrets },
     { access: "read", reason: "programs", paths: programs, isImplied: true },
-    { access: "read", reason: "libraries", paths: [...r.folders, ...python.folders], isImplied: true },
+    { access: "read", reason: "libraries", paths: libraries, isImplied: true },
     ...Object.keys(host.roots).map(root("hide")),
     systemWish(tool.network),
     { access: "read", reason: "the manifest's folder", paths: shown, isImplied: true },
@@ -101,7 +103,7 @@ function derivePolicy(host: Host, tool: ToolSpec, program: string | undefined): 
     ...view,
     workFolders: projects.filter((folder) => !mayRead(view, folder)),
     network: tool.network,
-    env: { ...baseEnvironment([...projects, ...asked]), ...r.env, ...python.env },
+    env: { ...baseEnvironment([...projects, ...asked]), ...r.env, ...python.env, ...rStartup },
     programFiles,
   };
 }
