@@ -49,6 +49,11 @@ const OUTPUTS = [
       [2, 4],
     ],
   ],
+  ["dist(c(a = 1, b = 4))", undefined, { a: { a: 0, b: 3 }, b: { a: 3, b: 0 } }],
+  ['ftable(table(g = "a", h = "x"))', undefined, { a: { x: 1 } }],
+  ["tapply(1:2, c(5, 6), sum)", undefined, { 5: 1, 6: 2 }],
+  ["do.call(rbind, split(data.frame(id = c(7, 7)), 7))", undefined, [{ id: 7 }, { id: 7 }]],
+  ['data.frame(a = 1:2 / 2, row.names = c("1", "2"))', undefined, [{ a: 0.5 }, { a: 1 }]],
   ["matrix(1:2)", undefined, [[1], [2]]],
   ["array(1:4, c(2, 1, 2))", undefined, [[[1, 3]], [[2, 4]]]],
   ['as.Date(c("2024-02-29", NA))', undefined, ["2024-02-29", null]],
@@ -141,6 +146,8 @@ describeWithR()("conversion", () => {
       },
       elapsed: 'function() list(gap = as.difftime(90, units = "mins"))',
       labelled: "function() head(mtcars[1], 1)",
+      subjects: 'function() data.frame(eta = 1:2, row.names = c("6", "1"))',
+      series: "function() list(sales = ts(1:2, start = 2020))",
       model: "function() list(fit = lm(dist ~ speed, cars))",
       twice: "function() list(x = c(a = 1, a = 2))",
       bytes: 'function() list(unit = "\\xb5g")',
@@ -171,6 +178,8 @@ describeWithR()("conversion", () => {
     });
     expect(await server.result("elapsed")).toEqual({ warnings: [having("gap is given in mins")], gap: 90 });
     expect(await server.result("labelled")).toEqual({ warnings: [having("row names")], rows: [{ mpg: 21 }] });
+    expect((await server.result("subjects")).warnings).toEqual([having("row names")]);
+    expect(await server.result("series")).toEqual({ warnings: [having("class ts")], sales: [1, 2] });
     expect(await server.result("bytes")).toEqual({ warnings: [having("not UTF-8")], unit: "<b5>g" });
   });
 
@@ -203,6 +212,17 @@ describeWithR()("conversion", () => {
       };
       await fc.assert(fc.asyncProperty(values, comesBack), { seed: at, numRuns: 8 });
     }
+  });
+});
+
+describeWithR("nlme")("nlme's parts", () => {
+  test("never give the transformed values that they store", async () => {
+    const server = await serveR({
+      omega: "function() nlme::pdDiag(diag(0.25, 1))",
+      weights: "function() nlme::varIdent(c(b = 2), form = ~ 1 | g)",
+    });
+    expect(await server.result("omega")).toEqual({ warnings: [], result: [[expect.closeTo(0.25, 12)]] });
+    expect(await server.error("weights")).toContain("class varIdent");
   });
 });
 

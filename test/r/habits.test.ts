@@ -21,10 +21,21 @@ describeWithR()("what analysts' code does", () => {
       expect(await server.result(name, { code })).toEqual({ warnings: [], result: [] });
   });
 
-  test("a failure that try() caught is no success", async () => {
-    expect(await server.error("forked", { code: 'try(stop("boom"), silent = TRUE)' })).toContain("boom");
-    const { warnings } = await server.result("forked", { code: 'list(1, try(stop("boom"), silent = TRUE))' });
+  test.each([
+    'try(stop("boom"), silent = TRUE)',
+    'tryCatch(stop("boom"), error = identity)',
+    'tryCatch(stop("boom", call. = FALSE), error = identity)',
+    'tryCatch(warning("boom"), warning = identity)',
+  ])("what %s caught is no success", async (code) => {
+    expect(await server.error("forked", { code })).toContain("boom");
+    const { warnings } = await server.result("forked", { code: `list(1, ${code})` });
     expect(warnings).toEqual([expect.stringContaining("boom")]);
+  });
+
+  test("nor is a failure that has lost its class", async () => {
+    const code =
+      'data.frame(auc = sapply(1:2, function(id) try(if (id == 2) stop("boom") else 1, silent = TRUE)))';
+    expect((await server.result("forked", { code })).warnings).toEqual([expect.stringContaining("boom")]);
   });
 
   test.each([
@@ -53,8 +64,11 @@ describeWithR()("what analysts' code does", () => {
   });
 
   test("one call does not silence the next", async () => {
-    await server.result("reused", { code: "options(warn = -1); 1" });
-    expect((await server.result("reused", { code: 'warning("heard"); 1' })).warnings).toEqual(["heard"]);
+    await server.result("reused", {
+      code: 'options(warn = -1); sink(file(tempfile(), "w"), type = "message"); 1',
+    });
+    const { warnings } = await server.result("reused", { code: 'warning("heard"); message("too"); 1' });
+    expect(warnings).toEqual(["heard", "too"]);
   });
 
   test("a progress bar does not crowd out a message", async () => {

@@ -23,16 +23,21 @@ run_request <- function(request) {
     is_sourced <<- TRUE
     if (setup$mode == "fork") adopt_bytecode()
   }
-  # With `reuse`, a call that turns warnings off must not silence later ones.
+  # With `reuse`, a call that turns warnings off or diverts messages must not silence later ones.
   warn <- options("warn")
-  on.exit(options(warn), add = TRUE)
+  messages <- sink.number("message")
+  on.exit(add = TRUE, {
+    options(warn)
+    if (sink.number("message") != messages) sink(type = "message")
+  })
   name <- request[["function"]]
   target <- find_function(name)
   if (is.null(request$arguments)) return(encode(inspect(name, target, as.character(request$inputs))))
 
   returned <- call_exactly(name, target, decode(request$arguments))
   value <- returned$value
-  if (inherits(value, "try-error")) fail("%s", trimws(value[1]))
+  caught <- caught_message(value)
+  if (!is.null(caught)) fail("%s", trimws(caught))
   # print(plot) gives its plot back, and it is not to be drawn twice.
   if (!returned$visible && is_plot(value) && devices_opened > 0) value <- NULL
   as_of <- attr(value, request$asOfField, exact = TRUE)

@@ -7,11 +7,25 @@ encode <- function(x) {
     double = node("double", json_doubles(x), names(x)),
     integer = node("integer", with_nulls(as.character(x), x), names(x)),
     logical = node("logical", with_nulls(c("false", "true")[x + 1L], x), names(x)),
-    character = node("character", json_strings(checked_text(x)), names(x)),
+    character = encode_text(x),
     list = node("list", vapply(x, encode, "", USE.NAMES = FALSE), names(x)),
     opaque(x)
   )
 }
+
+# sapply(), unlist() and rbind() strip the class from what try() gives, and leave only its form.
+encode_text <- function(x, failures = x[startsWith(x, "Error") & endsWith(x, "\n") & !is.na(x)]) {
+  for (text in unique(failures)) warning("A part of the result is a failure that was caught: ", trimws(as_utf8(text)))
+  node("character", json_strings(checked_text(x)), names(x))
+}
+
+# The message of what try() or tryCatch() gave in place of a value. Else NULL.
+caught_message <- function(x) {
+  if (inherits(x, "try-error")) as.vector(x)[1] else if (inherits(x, "condition")) conditionMessage(x)
+}
+
+# What these classes store is what they mean.
+PLAIN_CLASSES <- c("table", "by", "noquote", "logLik", "labelled", "haven_labelled", "matrix", "array", "numeric", "integer")
 
 encode_special <- function(x) {
   if (is_plot(x)) {
@@ -23,7 +37,10 @@ encode_special <- function(x) {
     oldClass(x) <- setdiff(oldClass(x), "AsIs")
     return(flagged(encode(x), "isArray"))
   }
-  if (inherits(x, "try-error")) warning("A part of the result is a failure that try() caught: ", trimws(x[1]))
+  caught <- caught_message(x)
+  if (!is.null(caught)) return(encode_text(caught, caught))
+  # These store a transform or a part of the matrix that they stand for.
+  if (inherits(x, c("pdMat", "dist", "ftable"))) return(encode(as.matrix(x)))
   if (isS4(x) && !is.atomic(x) && !is.null(dim(x))) return(opaque(x))
   if (length(dim(x)) > 1) return(flagged(encode(slices(x)), "isMatrix"))
   if (inherits(x, c("factor", "numeric_version"))) return(encode(named_as(as.character(x), x)))
@@ -37,7 +54,8 @@ encode_special <- function(x) {
   if (isS4(x) || !(is.atomic(x) || is.list(x)) || is_model(x)) return(opaque(x))
   plain <- unclass(x)
   attributes(plain) <- list(names = attr(plain, "names") %||% attr(plain, "dimnames")[[1]])
-  encode(plain)
+  if (!is.numeric(plain) || !is.object(x) || inherits(x, PLAIN_CLASSES)) return(encode(plain))
+  sub("}$", paste0(',"lostClass":', json_strings(make.names(class(x)[1])), "}"), encode(plain))
 }
 
 encode_frame <- function(x) {
@@ -45,16 +63,22 @@ encode_frame <- function(x) {
   node("frame", columns, names(x), paste0(',"rows":', nrow(x), if (has_own_row_names(x)) ',"hasRowNames":true'))
 }
 
-# Row names that say something: no mere numbers, and no copy of a column.
+# Row names that say something, such as the ids of ranef(): neither the rows' numbers nor the values of
+# a column, to which rbind() may have added a number.
 has_own_row_names <- function(x) {
   labels <- .row_names_info(x, 0L)
-  is.character(labels) && !all(grepl("^[0-9.]*$", labels)) &&
-    !any(vapply(unclass(x), function(column) identical(as.character(column), labels), NA))
+  if (!is.character(labels)) return(FALSE)
+  stems <- sub("[.][0-9]+$", "", labels)
+  is_copied <- function(column) {
+    is.atomic(column) && length(column) == length(labels) && isTRUE(all(labels == as.character(column) | stems == as.character(column)))
+  }
+  !identical(labels, as.character(seq_along(labels))) && !any(vapply(unclass(x), is_copied, NA))
 }
 
-# A fit holds its call, formula or environment, and is of no use as data.
+# A fit holds its call, formula or environment, and is of no use as data. nlme's parts store transformed values.
 is_model <- function(x) {
-  is.list(x) && any(vapply(unclass(x), function(part) is.language(part) || is.function(part) || is.environment(part), NA))
+  inherits(x, c("varFunc", "corStruct")) ||
+    is.list(x) && any(vapply(unclass(x), function(part) is.language(part) || is.function(part) || is.environment(part), NA))
 }
 
 # The rows of a matrix, or the like of an array, with the names of its dimensions.

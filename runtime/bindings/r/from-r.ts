@@ -122,9 +122,14 @@ class Shaper {
     return (at) => this.#atom(column, at, pathOf);
   }
 
-  #atom({ type, values, unit }: RVector, at: number, pathOf: (at: number) => ValuePath): Atom {
+  #atom({ type, values, unit, lostClass }: RVector, at: number, pathOf: (at: number) => ValuePath): Atom {
     const value = values[at] ?? null;
     if (unit !== undefined && at === 0) this.#lose(pathOf(at), `is given in ${unit}, as a plain number.`);
+    if (lostClass !== undefined && at === 0)
+      this.#lose(
+        pathOf(at),
+        `is the bare number of an R object of class ${lostClass}. R may show more, or another value.`,
+      );
     if (typeof value !== "string" || type === "character") return value;
     if (type === "integer64") return exactNumber(value);
     this.#lose(pathOf(at), `is ${value}, which JSON cannot hold. It is given as null.`);
@@ -152,7 +157,8 @@ function emptyOf(types: Set<string>): unknown {
 
 function elementOf(value: RVector | RList | RFrame, at: number): RValue {
   if (value.type === "list" || value.type === "frame") return value.values[at] ?? { type: "null" };
-  return { type: value.type, values: value.values.slice(at, at + 1), unit: value.unit };
+  const { type, values, unit, lostClass } = value;
+  return { type, values: values.slice(at, at + 1), unit, lostClass };
 }
 
 // In an object, a second element of the same name would replace the first.

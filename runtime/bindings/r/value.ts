@@ -11,6 +11,8 @@ export interface RVector {
   /** Marked with `I()`: an array even with one element. */
   isArray?: boolean;
   unit?: string;
+  /** A class that may give the numbers another meaning. */
+  lostClass?: string;
 }
 
 export interface RList {
