@@ -47,6 +47,7 @@ function describe(formal: Formal, about: string): Pick<Input, "schema" | "guess"
   const choices = choicesOf(formal);
   if (choices) return { schema: choices };
   if (given && ["function", "~"].includes(given.head)) return {};
+  if (given?.type && given.names) return namedValues(given.names, TYPES[given.type]);
   const isPath = given?.type === "character" && !given.isVector && guessPath(formal, about);
   if (given?.type && !isPath) return { schema: constantSchema(given, TYPES[given.type]) };
   const kind = (given && computedKind(given)) ?? guessKind(formal, about);
@@ -60,6 +61,15 @@ function computedKind({ head }: RDefault): Guess | undefined {
   if (/^(length|nrow|ncol)$/.test(head)) return "integer";
   if (/^(!|==|!=|>|<|interactive|is\.\w+)$/.test(head)) return "boolean";
   return head === "list" ? "list" : head === "character" ? "strings" : undefined;
+}
+
+/** As an array it would lose its names, and `theta["CL"]` would be NA. */
+function namedValues(names: string[], type: string): Pick<Input, "schema" | "guess"> {
+  const properties = Object.fromEntries(names.filter(Boolean).map((name) => [name, { type }]));
+  return {
+    schema: { type: "object", properties, required: Object.keys(properties) },
+    guess: "named values. The function gets a list, which unlist() makes a vector.",
+  };
 }
 
 function constantSchema(given: RDefault, type: string): ObjectSchema {

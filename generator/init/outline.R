@@ -40,6 +40,7 @@ describe_value <- function(code) {
   if (is.null(value)) return(described)
   # A bare NA says nothing of the type.
   if (!identical(value, NA)) described$type <- typeof(value)
+  if (!is.null(names(value))) described$names <- I(names(value))
   # JSON holds neither NA nor Inf, and an array has no names. 17 digits keep every double.
   if (!anyNA(value) && !any(is.infinite(value)) && is.null(names(value))) {
     described$values <- I(if (is.double(value)) sprintf("%.17g", value) else as.character(value))

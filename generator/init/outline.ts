@@ -41,6 +41,8 @@ export interface RDefault {
   type?: "character" | "double" | "integer" | "logical";
   /** Its values as text, where it is a constant that JSON can hold. */
   values?: string[];
+  /** The names of its values, where it has any. */
+  names?: string[];
 }
 
 /** A call that takes an argument of the function. */

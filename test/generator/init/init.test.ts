@@ -94,6 +94,12 @@ describeWithR()("--from", () => {
     expect(notes[0]).toMatch(/would run on each call.*\n {2}line 6: writeLines[^\n]*$/);
   });
 
+  test("a named vector keeps its names", () => {
+    const { tools, text } = draft("cl <- function(theta = c(CL = 2.8, V = 32)) theta");
+    expect(tools.cl.inputSchema.properties.theta).toMatchObject({ type: "object", required: ["CL", "V"] });
+    expect(text).toMatch(/# GUESS: named values.*\n +theta:/);
+  });
+
   test("a script as Windows saves it gives the same manifest", () => {
     const { text } = draft(SCRIPT);
     const crlf = SCRIPT.replaceAll("\n", "\r\n");
