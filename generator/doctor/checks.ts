@@ -1,6 +1,6 @@
 import type { Check } from "./check.js";
 import { checkJobs } from "./jobs.js";
-import { checkPrograms } from "./programs.js";
+import { checkPrograms, checkScripts } from "./programs.js";
 import { checkR, checkRForHandlers } from "./r.js";
 import { checkReads, checkRoots } from "./roots.js";
 import { checkSandbox } from "./sandbox.js";
@@ -11,6 +11,7 @@ export const CHECKS: Check[] = [
   checkRoots,
   checkReads,
   checkPrograms,
+  checkScripts,
   checkR,
   checkRForHandlers,
   checkJobs,

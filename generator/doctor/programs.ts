@@ -1,6 +1,9 @@
+import { existsSync } from "node:fs";
+import { basename, resolve } from "node:path";
 import { programOf } from "../../runtime/bindings/command/plan.js";
 import { messageOf } from "../../runtime/errors.js";
 import type { Host } from "../../runtime/host.js";
+import { resolveLocation } from "../../runtime/locations.js";
 import { policyOf } from "../../runtime/sandbox/policy.js";
 import type { Verdict } from "./check.js";
 
@@ -23,4 +26,23 @@ export function checkPrograms(host: Host): Verdict[] {
     }
   }
   return [...verdicts.values()];
+}
+
+const INTERPRETER = /^(Rscript|python[\d.]*|(ba)?sh|perl|node)$/;
+
+/** Finds the scripts that are missing. One whose path depends on an input or a variable is not looked for. */
+export function checkScripts(host: Host): Verdict[] {
+  return [...host.tools.values()].flatMap((tool) => {
+    const { binding } = tool;
+    if (binding.kind !== "command" || !INTERPRETER.test(basename(programOf({ host, tool }, binding))))
+      return [];
+    const script = binding.args.find((word) => typeof word !== "string" || !word.startsWith("--"));
+    const cwd = binding.stage.length > 0 ? "." : binding.cwd;
+    if (typeof script !== "string" || script.startsWith("-") || /[{~]/.test(cwd + script)) return [];
+    const file = resolve(resolveLocation(host.baseDir, tool.dir), cwd, script);
+    const text = `There is no file ${file}. The tool ${tool.name} needs it.`;
+    return /\.\w+$/.test(script) && !existsSync(file)
+      ? [{ subject: `script ${script}`, ok: false, text }]
+      : [];
+  });
 }

@@ -66,3 +66,14 @@ test("a dry run shows the argv and the grants, and no secret", async () => {
   expect(stdout).not.toContain("SECRET");
   expect(existsSync(join(folder, "reports"))).toBe(false);
 });
+
+test("doctor finds a script that is missing", async () => {
+  const tools = ["here.sh", "gone.sh"].map((script, at) => ({
+    name: `run${at}`,
+    description: "Runs.",
+    command: ["sh", script],
+  }));
+  const folder = folderWith({ "toolcast.yaml": JSON.stringify({ name: "s", tools }), "here.sh": "" });
+  const { status, stdout } = await toolcast(["doctor", folder]);
+  expect([status, stdout.match(/FAIL.*/g)]).toEqual([1, [expect.stringContaining("script gone.sh")]]);
+});
