@@ -22,7 +22,7 @@ const MOST_WAIT_SECONDS = 40;
 const MOST_LISTING_BYTES = 16 << 20;
 
 export const stage: StageHandler<types.SubmitRunInput, types.RootName> = async (
-  input,
+  _,
   { roots, given, scratch, env, warn },
 ) => {
   const { warnings, ...staged } = await stageRun(roots.project, String(given.control_stream), scratch());
@@ -30,7 +30,7 @@ export const stage: StageHandler<types.SubmitRunInput, types.RootName> = async (
   return {
     result: { run_dir: scratch(), inputs: staged.inputs },
     values: { ...staged, options: splitOptions(env.NMFE_OPTIONS ?? "") },
-    files: [input.control_stream],
+    files: staged.inputs.map(({ source }) => join(roots.project, source)),
   };
 };
 

@@ -48,11 +48,23 @@ export async function hashFiles(paths: string[], signal?: AbortSignal): Promise<
   return hashes;
 }
 
+/** Those of `files` that are no longer the same, each with its hash of today unless it is gone. */
+export async function changedFiles(
+  files: FileHash[],
+  signal: AbortSignal,
+): Promise<{ path: string; sha256?: string }[]> {
+  const paths = files.map(({ path }) => path);
+  const today = new Map((await hashFiles(paths, signal)).map(({ path, sha256 }) => [path, sha256]));
+  return files.flatMap(({ path, sha256 }) =>
+    today.get(path) === sha256 ? [] : { path, sha256: today.get(path) },
+  );
+}
+
 export async function warnOfChanges({ report, signal }: Call, files: FileHash[]): Promise<void> {
-  for (const { path, sha256 } of files) {
-    const [now] = await hashFiles([path], signal);
-    if (!now) report.caution(`${path} was removed while the job waited.`);
-    else if (now.sha256 !== sha256)
-      report.caution(`${path} changed while the job waited. The job ran with sha256 ${now.sha256}.`);
-  }
+  for (const { path, sha256 } of await changedFiles(files, signal))
+    report.caution(
+      sha256
+        ? `${path} changed while the job waited. The job ran with sha256 ${sha256}.`
+        : `${path} was removed while the job waited.`,
+    );
 }

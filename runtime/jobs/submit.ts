@@ -20,7 +20,7 @@ import { stageJob } from "./hooks.js";
 import { firstJobWith, publish, releaseKey } from "./idempotency.js";
 import { ownIdentity } from "./liveness.js";
 import { enqueue, observe } from "./observe.js";
-import { describeRun, hashFiles } from "./provenance.js";
+import { changedFiles, describeRun, hashFiles } from "./provenance.js";
 import { FORMAT, type JobRecord, type Launch } from "./records.js";
 import { resourcesOf } from "./resources.js";
 import { hideInput } from "./secrets.js";
@@ -47,6 +47,10 @@ export async function submitJob(call: Call, job: JobSpec, { id: owner }: Caller)
     const first = idempotency && firstJobWith(stateDirOf(host), idempotency);
     if (!first) return await submitNew(submission);
     for (const warning of first.record.warnings) report.warn(warning);
+    for (const { path } of await changedFiles(first.record.facts.files, call.signal))
+      report.caution(
+        `${path} has changed since this key's job was submitted. Use a new key to run it as it is now.`,
+      );
     return reply(submission, first.record, (await observe(call, first)).state);
   } catch (error) {
     if (!isDiskFull(error)) throw error;

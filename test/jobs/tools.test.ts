@@ -1,4 +1,4 @@
-import { readFileSync, renameSync } from "node:fs";
+import { readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readManifest } from "../../generator/manifest/load.js";
@@ -151,5 +151,21 @@ describeWithR()("an R function as a job", () => {
     });
     expect(readFileSync(study.fileOf(job_id, "log"), "utf8")).toContain("iteration 1");
     expect((await server.status(job_id)).files).toMatchObject([{ path: join(study.folder, "fit.R") }]);
+  });
+});
+
+test("a repeated key says that the job's files have changed since", async () => {
+  const study = project(
+    { name: "again", tools: [quick("fit", { command: ["sh", "fit.sh"] })] },
+    { "fit.sh": "echo 1" },
+  );
+  const server = await study.serve();
+  const first = await server.data("fit", { idempotency_key: "k" });
+  await server.ended(first.job_id);
+  expect((await server.data("fit", { idempotency_key: "k" })).warnings).toEqual([]);
+  writeFileSync(join(study.folder, "fit.sh"), "echo 2");
+  expect(await server.data("fit", { idempotency_key: "k" })).toMatchObject({
+    job_id: first.job_id,
+    warnings: [expect.stringContaining("fit.sh has changed")],
   });
 });
