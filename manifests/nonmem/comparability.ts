@@ -3,6 +3,7 @@ import { columnOf, dataOptions, describeData } from "./control/data.js";
 import { type Problem, recordsNamed } from "./control/records.js";
 import { type FoundFile, sha256 } from "./files.js";
 import { findModelFile } from "./model-changes.js";
+import { stopInstant } from "./output/listing.js";
 import { mainProblem, modifiedAfter, printedCount, type Run, siblingOf } from "./run.js";
 
 export interface Basis {
@@ -10,8 +11,12 @@ export interface Basis {
   doubts: string[];
   /** Facts that must be equal, by what a message calls them. Null where a doubt covers it. */
   facts: Record<string, string | null>;
+  /** The listing and the data were copied together, so their times do not show whether the data changed since the run. */
+  wasCopied: boolean;
 }
 
+/** More than any difference of time zones. */
+const DAY_MS = 24 * 60 * 60 * 1000;
 const LIKELIHOOD_ITEMS = ["ID", "DV", "MDV", "EVID"];
 
 function findData(run: Run): FoundFile | null {
@@ -48,7 +53,9 @@ export async function basisOf(run: Run, hashes: Map<string, string>): Promise<Ba
     .some((problem) => recordsNamed(problem, "SIMULATION").length > 0);
   const hasPrior =
     recordsNamed(run.problems[index], "PRIOR").length > 0 && !step?.method?.includes("(No Prior)");
+  const isLate = (time?: Date | null): boolean => (time?.getTime() ?? 0) > stopInstant(run.listing) + DAY_MS;
   return {
+    wasCopied: !run.location.job && isLate(run.written) && isLate(file?.modified),
     doubts: [
       !file &&
         `its data file ${data.record?.tokens[0]?.text ?? "is not named in the listing and"} cannot be found in the project`,

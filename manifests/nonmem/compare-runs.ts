@@ -85,6 +85,15 @@ export async function compareRuns(runs: (RunLocation & { run_id: string })[]): P
       warnings.push(`${row.run_id} does not compare with ${base.run_id}: ${reasons.join("; ")}.`);
     return row;
   });
+  if (
+    entries.some(
+      ({ basis }, at) =>
+        at > 0 && rows[at]?.delta_ofv !== null && (basis.wasCopied || reference.basis.wasCopied),
+    )
+  )
+    warnings.push(
+      "A copy has reset the files' times, so an edit of the data file between the runs would show only in its record counts.",
+    );
   const [oldest] = rows.flatMap(({ as_of }) => as_of ?? []).sort();
   return {
     reference: reference.row.run_id,

@@ -20,6 +20,12 @@ function explainedByFolder(verdict: Verdict, listing: Listing, folder: string): 
   return { steps, outcome: "incomplete", warnings: [warning] };
 }
 
+/** Only of this server's own runs, since an old listing tells nothing about today's licence. */
+function licenceWarning({ preamble }: Listing): string[] {
+  const days = /WARNING!+ Days until program expires *: *(\d+)/.exec(preamble)?.[1];
+  return days ? [`When the run started, the NONMEM licence had ${days} days left.`] : [];
+}
+
 export function withJobKnowledge(
   byListing: Verdict,
   listing: Listing,
@@ -39,7 +45,8 @@ export function withJobKnowledge(
     return unfinished(`The run did not finish. ${reason ?? ""}`.trim());
 
   const { steps, outcome, warnings } = explainedByFolder(byListing, listing, folder);
-  if (state === "succeeded" && hasResults(outcome)) return { steps, outcome, warnings };
+  if (state === "succeeded" && hasResults(outcome))
+    return { steps, outcome, warnings: [...warnings, ...licenceWarning(listing)] };
   const reasons = [
     hasResults(outcome) &&
       "The listing is whole, but nmfe reported a failure, so its results are only under steps.",

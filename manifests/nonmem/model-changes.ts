@@ -73,7 +73,7 @@ function mainFileChanges(run: Run): string[] {
 }
 
 /** A warning for each of a staged run's sources that is no longer what the run used. */
-async function changedInputs(root: string, inputs: StagedFile[]): Promise<string[]> {
+export async function changedInputs(root: string, inputs: StagedFile[]): Promise<string[]> {
   const warnings: string[] = [];
   for (const input of inputs) {
     const file = findFile(root, input.source);

@@ -1,4 +1,5 @@
 import type { GetResultsHandlerOutput } from "../../generated/nonmem/types.js";
+import { declaresOtherScale } from "./control/parameters.js";
 import { type Estimates, estimatesOf, type Parameter } from "./estimates.js";
 import { modelChanges } from "./model-changes.js";
 import { type ExtTable, readExtTables } from "./output/ext.js";
@@ -51,6 +52,8 @@ function cautionsOn(run: Run, step: Step, { fromListing, conditionNumber }: Esti
       "Where the .ext file disagrees with the listing, as after a short FORMAT, the values are the listing's, with 3 significant digits.",
     fromListing === "all" &&
       `${why}, so the values are the listing's: the OFV has 3 decimals and the estimates 3 significant digits.`,
+    run.problems.some(declaresOtherScale) &&
+      "The model writes $OMEGA or $SIGMA as SD, CORRELATION or CHOLESKY. The estimates here are variances and covariances all the same, whatever their labels say.",
     step.subproblem !== null &&
       run.steps.length > 1 &&
       `These are the results of subproblem ${step.subproblem} alone. See steps for the others.`,

@@ -47,7 +47,7 @@ export function statusOf(run: Run): RunStatus {
       ...(job && isActive ? [job.reason ?? []].flat() : run.warnings),
       ...(state === "lost" && !job ? ["It has written nothing for over an hour."] : []),
       ...(shown !== null && !tail
-        ? ["No .ext file holds the final OFV, so it is the listing's, with 3 decimals."]
+        ? ["No .ext file ends with the final OFV, so it is the listing's, with 3 decimals."]
         : []),
       ...(state === "succeeded" ? objectiveCautions(run.steps) : []),
     ],

@@ -21,7 +21,7 @@ function compare(second, { dataAge = 100 } = {}) {
 }
 
 test("gives AIC and the differences from the first run", async () => {
-  expect(await compare(edited("2 FIX", "2"))).toMatchObject({
+  expect(await compare(edited("2 FIX", "2"), { dataAge: Date.now() / 2000 })).toMatchObject({
     warnings: [],
     runs: [
       { ofv: 100.5, n_parameters: 3, aic: 106.5, delta_ofv: 0 },
@@ -58,6 +58,11 @@ test.each([
 test("does not trust data that were modified after the runs", async () => {
   const { runs, warnings } = await compare({}, { dataAge: -3600 });
   expect([runs[1].delta_ofv, warnings[0]]).toEqual([null, expect.stringContaining("modified after")]);
+});
+
+test("says where a copy hides whether the data changed between the runs", async () => {
+  const { runs, warnings } = await compare({});
+  expect([runs[1].delta_ofv, warnings]).toEqual([-10.25, [expect.stringContaining("A copy has reset")]]);
 });
 
 test("a SAEM objective enters no AIC", async () => {

@@ -4,7 +4,7 @@ import { folderWith } from "../support/folders.js";
 import { describeWithR } from "../support/programs.js";
 import { describeWithRealRuns, realRunsFolder } from "./real-runs.js";
 import { serveProject } from "./server.js";
-import { MODEL, runFiles } from "./synthetic.js";
+import { FOOTER, listingText, MODEL, runFiles } from "./synthetic.js";
 
 const HEADER = "TABLE NO.  1\n ID TIME MDV IPRED CWRES CONC PRED CONC\n";
 const SUBJECT =
@@ -24,6 +24,18 @@ async function plot({ folder, listing }) {
 test("says why a run has nothing to plot", async () => {
   await expect(findGofTables(runWith({}))).rejects.toThrow("not in its folder: sdtab1.");
   await expect(findGofTables(runWith({ "r.lst": model, sdtab1: TABLE }))).rejects.toThrow("no results");
+});
+
+test("tells by the listings' own times which of two runs wrote a table", async () => {
+  const besideRunOf = (stopTime) => {
+    const footer = FOOTER.replace(/Mon Jan.*/, stopTime);
+    const other = listingText({ model: model.replace("FILE=sdtab1", "FILE=./sdtab1"), footer });
+    return findGofTables(runWith({ "s.lst": other, sdtab1: TABLE }));
+  };
+  await expect(besideRunOf("Mon Jan  1 01:00:00 PM CEST 2024")).rejects.toThrow("s.lst has overwritten");
+  expect((await besideRunOf("Sun Dec 31 11:00:00 CET 2023")).warnings).toEqual([]);
+  for (const unclear of ["tor 10 okt 2024 11:00:00 CEST", "01/02/2024"])
+    expect((await besideRunOf(unclear)).warnings).toEqual([expect.stringContaining("s.lst also writes")]);
 });
 
 describeWithR()("goodness-of-fit panels", () => {

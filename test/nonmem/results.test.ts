@@ -241,3 +241,54 @@ test("takes a $DATA filter in another spelling for the same, and another filter 
     expect.stringContaining("in $DATA."),
   ]);
 });
+
+test("takes SIR for a part of the covariance step, and not for the result", async () => {
+  const sir = { table: 2, method: "Importance Sampling of Variance-Covariance (SIR)", ofv: 106 };
+  const steps = [stepText(), stepText({ ...sir, verdict: " STATISTICAL PORTION WAS COMPLETED" })];
+  const results = await read({ "run1.lst": listingText({ steps }), "run1.ext": extText() + extText(sir) });
+  expect(results).toMatchObject({
+    outcome: "minimization_successful",
+    ofv: 100.123456,
+    steps: [{ step: 1 }],
+    warnings: [expect.stringContaining("SIR")],
+  });
+});
+
+test.each([
+  ["", "0ERROR IN READING FILE : MSF FILE\n", "failed"],
+  ["$COV\n", "0THE MSF IS EMPTY\n", "failed"],
+  ["", "0ERROR IN LOG Y IS MODELED\n", "completed"],
+])("judges a run with no estimation by its output: %j, %j", async (records, said, outcome) => {
+  const model = MODEL.replace(/\$EST.*\n/, `$MSFI run.msf\n${records}`);
+  const results = await read({ "run1.mod": model, "run1.lst": listingText({ model, steps: [said] }) });
+  expect(results.outcome).toBe(outcome);
+  expect(results.warnings[0].includes(said.slice(1, -1))).toBe(outcome === "failed");
+});
+
+test.each([
+  ["NM-TRAN MESSAGES\n", " (MU_WARNING 26) SHOULD BE CONSTANT:\n  WT\nNote: other\n", /MU_WARNING 26.* WT$/],
+  ["NM-TRAN MESSAGES\n", " WARNING: AN OPTION IS OVER-RIDDEN\n", /OVER-RIDDEN$/],
+  ["SEARCH:\n", "WARNING: A GRADIENT IS ZERO\n".repeat(2), /^NONMEM: WARNING: A GRADIENT IS ZERO$/],
+  ["SEARCH:\n", " WARNING: NO SUCH SAMPLE\n WILL USE DEFAULTS\n Elapsed\n", /SAMPLE WILL USE DEFAULTS$/],
+])("passes on a warning after %j: %j", async (place, said, warning) => {
+  const { warnings } = await read({ "run1.lst": listingText().replace(place, place + said) });
+  expect(warnings).toEqual([expect.stringMatching(warning)]);
+});
+
+test("warns that the licence ends soon, but not of an old run", async () => {
+  const notice = "  **** WARNING!!! Days until program expires :   8 ****\n";
+  const files = { "run1.lst": listingText().replace("1NONLINEAR", `${notice}$&`) };
+  expect((await read(files, jobThat("succeeded"))).warnings).toEqual([
+    expect.stringContaining("8 days left"),
+  ]);
+  expect((await read(files)).warnings).toEqual([]);
+});
+
+test.each(["SD", "STANDARD", "corr"])("says that omegas written with %s are variances", async (option) => {
+  const { warnings } = await read(runFiles("run1", { model: MODEL.replace("$OMEGA 0.1", `$& ${option}`) }));
+  expect(warnings).toEqual([expect.stringContaining("variances and covariances")]);
+});
+
+test("reads a step whose method is left blank", async () => {
+  expect(await read(runFiles("run1", { method: "" }))).toMatchObject({ method: null, ofv: 100.123456 });
+});

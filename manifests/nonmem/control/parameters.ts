@@ -3,6 +3,7 @@ import {
   abbreviates,
   type ControlRecord,
   commentOf,
+  hasOption,
   type Line,
   type Problem,
   recordsNamed,
@@ -110,4 +111,15 @@ export function declaredParameters(problem: Problem): Declared[] {
     .flatMap(separateValues)
     .map((value, index) => ({ ...value, name: `THETA${index + 1}` }));
   return [...thetas, ...matrix(problem, "OMEGA"), ...matrix(problem, "SIGMA")];
+}
+
+/** Whether initial values, and so maybe their labels, are not variances and covariances. */
+export function declaresOtherScale(problem: Problem): boolean {
+  return ["OMEGA", "SIGMA"]
+    .flatMap((kind) => recordsNamed(problem, kind))
+    .some(
+      (record) =>
+        ["STANDARD", "CORRELATION", "CHOLESKY"].some((option) => hasOption(record, option)) ||
+        record.tokens.some(({ text }) => text.toUpperCase() === "SD"),
+    );
 }

@@ -13,6 +13,8 @@ export interface Section {
 export interface StepText extends Section {
   /** The number of the step's table in the raw output file, which listings give from 7.2 on. */
   table: number | null;
+  /** The output of the importance resampling (SIR) that `$COVARIANCE` ran after the step. */
+  resampling: string;
 }
 
 export interface Listing {
@@ -38,6 +40,8 @@ const AFTER_ECHO = new RegExp(
   `^ *(?:NM-TRAN MESSAGES|WARNINGS AND ERRORS \\(IF|AN ERROR WAS FOUND|License Registered|Stop Time:|\\*{20} +SYSTEM INFORMATION)|${BANNER.source}`,
   "m",
 );
+/** It is printed like an estimation, but its objective and estimates are only averages over samples. */
+const RESAMPLING = /^ ?#METH:.*\(SIR\)/m;
 const ESTIMATING = /MONITORING OF SEARCH|#TERM:|VALUE OF (OBJECTIVE|LIKELIHOOD) FUNCTION|PROGRAM TERMINATED/;
 /** The lines of the search, which are most of a long listing. The raw output file holds the same. */
 const MONITORING = /^ iteration .*\r*\n|\0+/gm;
@@ -61,11 +65,17 @@ function splitSections(body: string): Section[] {
 function splitSteps(sections: Section[]): StepText[] {
   const steps = sections.flatMap((section) => {
     const parts = section.text.split(/^(?= ?#TBLN:)|(?<!#TBLN:.*\n+)^(?= ?#METH:)/m);
-    const tagged = parts.filter((text) => /^ ?#METH: *\S/m.test(text));
+    const tagged = parts.filter((text) => /^ ?#METH:/m.test(text));
     // NONMEM VI has no tags, and one step in a problem at most.
     const untagged =
       parts.length === 1 && /^ MONITORING OF SEARCH|\* +MINIMUM VALUE OF OBJ/m.test(section.text);
-    return (untagged ? parts : tagged).map((text) => ({ ...section, text }));
+    const own: Omit<StepText, "table">[] = [];
+    for (const text of untagged ? parts : tagged) {
+      const last = own.at(-1);
+      if (!RESAMPLING.test(text)) own.push({ ...section, text, resampling: "" });
+      else if (last) last.resampling += text;
+    }
+    return own;
   });
   // A method is also announced for a chain file, and by 7.1 for a simulation, where nothing is estimated.
   return steps
@@ -121,4 +131,11 @@ export function lastWords(text: string): string {
       .slice(-5)
       .join("\n"),
   );
+}
+
+/** When the run stopped, read as local time. NaN where the language is not English, or day and month could be swapped. */
+export function stopInstant({ stopTime }: Listing): number {
+  const isClear =
+    stopTime !== null && /^\d{4}-|[a-z]{3}.* \d{4}\b/i.test(stopTime) && !stopTime.includes("/");
+  return isClear ? Date.parse(stopTime.replace(/ [A-Z]{3,5}\b/, "")) : Number.NaN;
 }

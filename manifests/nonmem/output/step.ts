@@ -48,7 +48,8 @@ const FATAL =
   /^0?PROGRAM TERMINATED BY.*(?:\n ?[A-Z].*){0,5}|^.*OBJECTIVE FUNCTION IS INFINITE.*|^.*PROBLEM ENDED.*/m;
 /** With the cause, which can run over several lines and name an individual. */
 const VERDICT = /^0?MINIMIZATION (SUCCESSFUL|TERMINATED).*(?:\n[ 0]?(?!NO\. OF|THETA=)[A-Z].*){0,8}/m;
-const LATER_ERROR = /^0ERROR IN .*/m;
+/** "ERROR IN LOG Y IS MODELED" describes a model. */
+export const OTHER_ERROR = /^0ERROR IN (?!LOG Y).*/m;
 const SEARCH_ERROR = /^0((?!ITERATION)[A-Z].*)\s+#TERM:/m;
 const NOT_CONVERGED = /^.*(?:NOT COMPLETED|NOT TESTED|USER INTERRUPT).*/gim;
 const COVARIANCE_MESSAGE =
@@ -79,7 +80,7 @@ function covarianceOf(text: string, afterSearch: string): { covariance: Covarian
 /** `over` says that no more of this step will be written. */
 export function judgeStep(step: StepText, over: boolean): Step {
   const { text } = step;
-  const method = /^ ?#METH:(.*)/m.exec(text)?.[1]?.trim() ?? null;
+  const method = /^ ?#METH:(.*)/m.exec(text)?.[1]?.trim() || null;
   const kind = kindOfMethod(method ?? "");
   const withoutResults = (outcome: Outcome, reason: string): Step => {
     return {
@@ -129,8 +130,8 @@ export function judgeStep(step: StepText, over: boolean): Step {
     beforeResults.slice(Math.max(searchEnd, 0)),
   );
   const unconverged = search.slice(search.search(/^ ?#TERM:/m)).match(NOT_CONVERGED);
-  const afterResults = text.slice(objective.index);
-  const laterError = fatalError(afterResults) ?? oneLine(LATER_ERROR.exec(afterResults)?.[0] ?? "");
+  const afterResults = text.slice(objective.index) + step.resampling;
+  const laterError = fatalError(afterResults) ?? oneLine(OTHER_ERROR.exec(afterResults)?.[0] ?? "");
   const terminated = verdict?.[1] === "TERMINATED";
   const warnings = [
     terminated && `The minimization did not converge: ${oneLine(verdict[0])}`,
@@ -138,6 +139,8 @@ export function judgeStep(step: StepText, over: boolean): Step {
       `Convergence is not shown. NONMEM says: ${oneLine(unconverged.map((line) => line.trim()).join("; "))}`,
     ...flags.map(([, , warning]) => warning),
     ...covarianceWarnings,
+    step.resampling !== "" &&
+      "The results of SIR are only in the listing. The standard errors here are those from before it.",
     laterError !== "" &&
       `NONMEM stopped with an error after the estimation, so tables may be missing: ${laterError}`,
   ].filter((warning) => typeof warning === "string");

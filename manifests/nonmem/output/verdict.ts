@@ -2,7 +2,7 @@
 import { isChainStep } from "../control/file-references.js";
 import { hasOption, type Problem, recordsNamed } from "../control/records.js";
 import { type Listing, lastWords, oneLine } from "./listing.js";
-import { hasResults, judgeStep, type ObjectiveKind, type Outcome, type Step } from "./step.js";
+import { hasResults, judgeStep, type ObjectiveKind, OTHER_ERROR, type Outcome, type Step } from "./step.js";
 
 export interface Verdict {
   outcome: Outcome;
@@ -11,6 +11,8 @@ export interface Verdict {
 }
 
 const MAX_QUOTED = 10;
+/** What it says of the R matrix goes with the covariance step. */
+const OWN_WARNING = /^[0 ]?WARNING:(?! R MATRIX ADJUSTED).*(?:\n ?(?!WARNING:)[A-Z][^a-z\n].*){0,5}/gm;
 
 const requested = (problem: Problem | undefined, name: string): Problem =>
   recordsNamed(problem, name).filter((record) => !hasOption(record, "OMITTED") && !isChainStep(record));
@@ -40,7 +42,7 @@ function failureBeforeStart({ preamble, closed }: Listing): string | null {
 function translationWarnings(preamble: string): string[] {
   const found =
     preamble.match(
-      /^ ?\((?:DATA WARNING +\d+|WARNING +(?!2\))\d+)\).*(?:\n ?[^\s(].*)*(?:\n\s*\n {2,}(?!WARNINGS)\w.*)?/gm,
+      /^ ?\((?:(?:DATA |MU_)WARNING +\d+|WARNING +(?!2\))\d+)\).*(?:\n {0,2}(?!Note:|CREATING )[^\s(].*)*(?:\n\s*\n {2,}(?!WARNINGS)\w.*)?/gm,
     ) ?? [];
   const warnings = [...new Set(found.map((warning) => `NM-TRAN: ${oneLine(warning)}`))];
   const more = warnings.length - MAX_QUOTED;
@@ -50,8 +52,10 @@ function translationWarnings(preamble: string): string[] {
 }
 
 /** NONMEM's own, such as that there are more parameters than individuals. Each subproblem repeats them. */
-function nonmemWarnings({ sections }: Listing): string[] {
-  const found = sections.flatMap(({ text }) => text.match(/^0WARNING:.*(?:\n ?[A-Z].*){0,5}/gm) ?? []);
+function nonmemWarnings({ preamble, sections }: Listing): string[] {
+  const found = [preamble, ...sections.map(({ text }) => text)].flatMap(
+    (text) => text.match(OWN_WARNING) ?? [],
+  );
   return [...new Set(found.map((warning) => `NONMEM: ${oneLine(warning)}`))].slice(0, MAX_QUOTED);
 }
 
@@ -74,7 +78,13 @@ function missingWork(
     done.length === 0 &&
     requested(current, "SIMULATION").length > 0 &&
     !/SIMULATION STEP PERFORMED/.test(last.text);
-  const crashed = done.length === 0 && /^0?PROGRAM TERMINATED/m.test(last.text);
+  const covarianceMissing =
+    requested(current, "COVARIANCE").length > 0 &&
+    requested(current, "SIMULATION").length === 0 &&
+    !/\* +(FINAL PARAMETER|STANDARD ERROR OF) ESTIMATE/.test(last.text);
+  const crashed =
+    done.length === 0 &&
+    (covarianceMissing || /^0?PROGRAM TERMINATED/m.test(last.text) || OTHER_ERROR.test(last.text));
   if (!estimation && !simulationFailed && !crashed && later.length === 0) return null;
   const reason = `NONMEM stopped in problem ${last.problem} before it had done all that the model asks. Its last words: ${lastWords(last.text)}`;
   return { reason, estimation };

@@ -1,0 +1,54 @@
+/** Whose output a table file is. A model that was copied without renaming its tables overwrites those of its parent. */
+import { readdirSync } from "node:fs";
+import { basename } from "node:path";
+import { ToolError } from "toolcast/runtime";
+import { optionValues, recordsNamed } from "./control/records.js";
+import { decode, type FoundFile, readBytes } from "./files.js";
+import { isListing, LISTING_NAME, stopInstant } from "./output/listing.js";
+import { hasResults } from "./output/step.js";
+import { modifiedAfter, openRun, type Run, siblingOf } from "./run.js";
+
+/** Tools such as PsN copy the tables back a little after the listing. */
+const COPY_DELAY_MS = 10 * 60 * 1000;
+const MOST_ECHO_BYTES = 256 << 10;
+
+const isLongAfter = (later: Date | null, earlier: Date | null): boolean =>
+  (later?.getTime() ?? 0) > (earlier?.getTime() ?? 0) + COPY_DELAY_MS;
+
+/** The other runs in the folder that name the same table. */
+async function* rivalsOf(run: Run, table: FoundFile): AsyncGenerator<Run> {
+  for (const name of readdirSync(run.directory).filter((entry) => LISTING_NAME.test(entry))) {
+    const file = siblingOf(run, name);
+    if (!file || file.path === run.file?.path) continue;
+    // Most listings can be passed over without reading them whole.
+    if (!decode(readBytes(file, 0, MOST_ECHO_BYTES)).includes(basename(table.path)) || !isListing(file))
+      continue;
+    const other = await openRun({ folder: run.location.folder, listing: file.path });
+    const written = other.problems
+      .flatMap((problem) => recordsNamed(problem, "TABLE"))
+      .flatMap((record) => optionValues(record, "FILE"));
+    if (written.some(({ text }) => siblingOf(other, text)?.path === table.path)) yield other;
+  }
+}
+
+/** Throws where a later run has overwritten the table, and gives warnings where one may have. */
+export async function requireOwnTable(run: Run, table: FoundFile): Promise<string[]> {
+  const doubts = isLongAfter(table.modified, run.written)
+    ? [`The table ${table.name} is newer than the listing. Another run may have overwritten it.`]
+    : [];
+  for await (const other of rivalsOf(run, table)) {
+    // A copy of the folder resets the files' times, but not those in the listings.
+    const lead = stopInstant(other.listing) - stopInstant(run.listing);
+    const mayHaveWritten = hasResults(other.outcome) && !isLongAfter(other.written, table.modified);
+    const isNewer = other.file !== null && [other.file, table].every((file) => modifiedAfter(run, file));
+    if ((mayHaveWritten && lead > 0) || (isNewer && !(lead < 0)))
+      throw new ToolError(
+        `The later run ${other.file?.name} has overwritten the table ${table.name}. Run this model again to plot it.`,
+      );
+    if (mayHaveWritten && !(lead < 0) && !isLongAfter(run.written, other.written))
+      doubts.push(
+        `${other.file?.name} also writes the table ${table.name}. Nothing shows which run wrote it last.`,
+      );
+  }
+  return doubts;
+}
