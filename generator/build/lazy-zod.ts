@@ -10,13 +10,23 @@ export * from "zod";
 const DERIVING = new Set<unknown>([
   ...["optional", "nullable", "default", "catch", "describe", "extend", "merge", "omit", "pick", "partial"],
   ...["loose", "strict", "passthrough", "strip", "catchall", "or", "and", "array", "int", "min", "max"],
-  ...["refine", "superRefine", "transform", "url", "startsWith"],
+  ...["refine", "superRefine", "transform", "url", "startsWith", "overwrite", "nonnegative", "pipe"],
 ]);
+
+type Shape = Record<string, unknown>;
+
+/** The shape of a derived object schema, where that is known without constructing it. */
+function derivedShape(method: unknown, shape: Shape | undefined, [given]: Shape[]): Shape | undefined {
+  if (!shape || method === "catchall") return shape;
+  if (method === "extend") return { ...shape, ...given };
+  if (method !== "pick") return undefined;
+  return Object.fromEntries(Object.keys(given ?? {}).map((key) => [key, shape[key]]));
+}
 
 const constructors = new WeakMap<object, () => object>();
 
-/** `shape` is that of an object schema, which the SDK spreads into others. */
-function standIn(construct: () => object, shape?: unknown): object {
+/** `shapeOf` gives the shape of an object schema, which the SDK spreads into others. */
+function standIn(construct: () => object, shapeOf: () => Shape | undefined): object {
   let schema: object | undefined;
   // The SDK wraps the `run` of each list's internals.
   const setEarly = {};
@@ -37,9 +47,12 @@ function standIn(construct: () => object, shape?: unknown): object {
     {
       get(_, key): unknown {
         if (DERIVING.has(key))
-          return (...args: unknown[]) =>
-            standIn(() => Reflect.get(real(), key).apply(real(), args.map(constructed)));
-        if (key === "shape" && shape) return shape;
+          return (...args: Shape[]) =>
+            standIn(
+              () => Reflect.get(real(), key).apply(real(), args.map(constructed)),
+              () => derivedShape(key, shapeOf(), args),
+            );
+        if (key === "shape") return shapeOf() ?? Reflect.get(real(), key);
         return key === "_zod" && !schema ? internals() : Reflect.get(real(), key);
       },
       has: (_, key) => key in real(),
@@ -64,9 +77,12 @@ function constructed(argument: unknown): unknown {
   return Object.defineProperties({}, members);
 }
 
-function deferred(make: (...args: never[]) => object, takesShape = false): (...args: unknown[]) => object {
+function deferred(make: (...args: never[]) => object, takesShape = false): (...args: Shape[]) => object {
   return (...args) =>
-    standIn(() => Reflect.apply(make, undefined, args.map(constructed)), takesShape && args[0]);
+    standIn(
+      () => Reflect.apply(make, undefined, args.map(constructed)),
+      () => (takesShape ? args[0] : undefined),
+    );
 }
 
 export const object = deferred(zod.object, true);

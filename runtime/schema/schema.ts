@@ -51,7 +51,8 @@ export function mapSubschemas(
   let mapped = schema;
   for (const keyword in schema) {
     const value = schema[keyword];
-    let changed = value;
+    if (typeof value !== "object") continue;
+    let changed: unknown = value;
     if (SCHEMA_KEYWORDS.has(keyword)) changed = isObject(value) ? change(value, [keyword]) : value;
     else if (SCHEMA_LIST_KEYWORDS.has(keyword) && Array.isArray(value))
       changed = value.map((item, index) => (isObject(item) ? change(item, [keyword, index]) : item));
