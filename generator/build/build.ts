@@ -42,17 +42,14 @@ export async function buildServer(manifest: Manifest, out: string): Promise<Buil
   const entry = join(outDir, "server.mjs");
 
   const hasHandlers = manifest.handlers.length > 0;
-  const bundles = {
-    "dist/runtime.cjs": bundleRuntime(),
-    "dist/loader.cjs": bundleLoader(),
-    ...(manifest.spec.tools.some(({ job }) => job) && { [RUNNER_FILE]: bundleProgram(RUNNER_FILE) }),
-    ...(hasHandlers && {
-      "dist/handlers.js": bundleHandlers(manifest, (source) => wayFrom(inPackage("dist"), placeOf(source))),
-    }),
-  };
-  const bundled = await Promise.all(
-    Object.entries(bundles).map(async ([path, bundle]) => ({ path, ...(await bundle) })),
-  );
+  const bundled = await Promise.all([
+    bundleRuntime(),
+    bundleLoader(),
+    ...(manifest.spec.tools.some(({ job }) => job) ? [bundleProgram(RUNNER_FILE)] : []),
+    ...(hasHandlers
+      ? [bundleHandlers(manifest, (source) => wayFrom(inPackage("dist"), placeOf(source)))]
+      : []),
+  ]);
 
   const own = new Map<string, Content>([
     [entry, fillFile("build/server.mjs", { hasHandlers, baseDir: folderUrl(wayFrom(outDir, baseDir)) })],
@@ -64,7 +61,9 @@ export async function buildServer(manifest: Manifest, out: string): Promise<Buil
       fillFile("build/runtime.js", { exports: Object.keys(runtime).join(", ") }),
     ],
     [inPackage("dist/spec.json"), JSON.stringify(manifest.spec)],
-    ...bundled.map(({ path, code }): [string, Content] => [inPackage(path), code]),
+    ...bundled.flatMap(({ files }) =>
+      [...files].map(([name, code]): [string, Content] => [inPackage(`dist/${name}`), code]),
+    ),
     ...runtimeFiles().map(([path, copyOf]): [string, Content] => [inPackage(path), { copyOf }]),
   ]);
   const clash = carried.find((file) => own.has(placeOf(file)));

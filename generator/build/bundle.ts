@@ -1,7 +1,8 @@
-import { dirname, resolve } from "node:path";
-import { type BuildOptions, build } from "esbuild";
+import { basename, dirname, resolve } from "node:path";
+import { type BuildOptions, build, type Metafile, transform } from "esbuild";
 import { handlerKey } from "../../runtime/handler.js";
 import { packageFile } from "../../runtime/locations.js";
+import { ENTRY_CHUNK, PACKS } from "../../runtime/standalone/packs.js";
 import { literal, unicodeEscape } from "../codegen/escape.js";
 import { folderUrl } from "../codegen/render.js";
 import { fillFile } from "../codegen/templates.js";
@@ -18,37 +19,64 @@ import {
 import type { Manifest } from "../manifest/load.js";
 
 export interface Bundle {
-  code: string;
+  /** The code, by its file's name. */
+  files: Map<string, string>;
   /** The absolute paths of the files that went in. */
   inputs: string[];
 }
 
-/** The runtime and its packages, as the one function that the loader compiles through its code cache. */
+/** The runtime and its packages, as the packs that the loader compiles through its code cache. */
 export async function bundleRuntime(): Promise<Bundle> {
-  const { code, inputs } = await bundle({
+  const { files, inputs, outputs } = await bundle({
     entryPoints: [packageFile(RUNTIME_FILE)],
-    format: "cjs",
+    outdir: ".",
+    splitting: true,
     minify: true,
     // Under Node the SDK would load a copy of Ajv of its own, which the runtime never uses.
     conditions: ["browser"],
     alias: { "zod/v4": packageFile("dist/lazy-zod.js") },
-    supported: { "dynamic-import": false },
     define: { "import.meta.url": "__bundleUrl" },
-    banner: { js: '(function (module, exports, require, __bundleUrl) { "use strict";' },
-    footer: { js: "})" },
+  });
+  const atStart = new Set([basename(ENTRY_CHUNK)]);
+  // A set also visits what is added while it is read.
+  for (const name of atStart)
+    for (const { path, kind, external } of outputs[name]?.imports ?? [])
+      if (kind === "import-statement" && !external) atStart.add(path);
+  const pack = async (isStart: boolean): Promise<string> => {
+    const chunks = [...files].filter(([name]) => atStart.has(name) === isStart).map(packedChunk);
+    return `"use strict";({${(await Promise.all(chunks)).join(",\n")}})`;
+  };
+  const [start, rest] = await Promise.all([pack(true), pack(false)]);
+  return {
+    files: new Map([
+      [PACKS.start, start],
+      [PACKS.rest, rest],
+    ]),
+    inputs,
+  };
+}
+
+async function packedChunk([name, module]: [string, string]): Promise<string> {
+  const { code } = await transform(module, {
+    format: "cjs",
+    target: "node20",
+    minify: true,
+    supported: { "dynamic-import": false },
   });
   // esbuild leaves regular expressions as they are, and one wide character slows the reading of the whole file.
-  return { code: code.replace(/[\u0080-\uffff]/g, unicodeEscape), inputs };
+  const ascii = code.replace(/[\u0080-\uffff]/g, unicodeEscape);
+  return `${literal(`./${name}`)}(module, require, __bundleUrl) {${ascii}}`;
 }
 
 export function bundleLoader(): Promise<Bundle> {
-  return bundle({ entryPoints: [packageFile("dist/loader.js")], format: "cjs" });
+  return bundle({ entryPoints: [packageFile("dist/loader.js")], outfile: "loader.cjs", format: "cjs" });
 }
 
 /** A further program of the runtime, such as the one that runs a job. */
 export function bundleProgram(file: string): Promise<Bundle> {
   return bundle({
     entryPoints: [packageFile(file)],
+    outfile: basename(file),
     minifyWhitespace: true,
     banner: { js: requireBanner("import.meta.url") },
   });
@@ -72,6 +100,7 @@ export async function bundleHandlers(
   try {
     return await bundle({
       stdin: { contents: fillFile("build/handlers.js", view), resolveDir: baseDir },
+      outfile: "handlers.js",
       absWorkingDir: dirname(file),
       banner: { js: requireBanner("import.meta.url") },
       plugins: [runtimeAt("./runtime.js"), ownImportMeta(urlOf)],
@@ -81,7 +110,10 @@ export async function bundleHandlers(
   }
 }
 
-async function bundle({ absWorkingDir = packageFile("."), ...options }: BuildOptions): Promise<Bundle> {
+async function bundle({
+  absWorkingDir = packageFile("."),
+  ...options
+}: BuildOptions): Promise<Bundle & Pick<Metafile, "outputs">> {
   const { outputFiles, metafile } = await build({
     bundle: true,
     format: "esm",
@@ -97,7 +129,8 @@ async function bundle({ absWorkingDir = packageFile("."), ...options }: BuildOpt
     metafile: true,
   });
   return {
-    code: outputFiles[0]?.text ?? "",
+    files: new Map(outputFiles.map(({ path, text }) => [basename(path), text])),
+    outputs: metafile.outputs,
     inputs: Object.keys(metafile.inputs).map((input) => resolve(absWorkingDir, input)),
   };
 }

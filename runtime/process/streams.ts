@@ -21,8 +21,8 @@ export interface Streams {
   remove(): void;
 }
 
-export async function openStreams(): Promise<Streams> {
-  const [output, errors] = [await takeFifo(), await takeFifo()];
+export function openStreams(): Streams {
+  const [output, errors] = [takeFifo(), takeFifo()];
   const input = `${output}-in`;
   removeAtExit(input);
   // With no reader yet, opening a pipe to write would wait.

@@ -79,7 +79,7 @@ test("a second build removes its own old files, and never touches a person's", a
 
 test("a damaged or stale code cache changes nothing", async () => {
   const { out, start } = await built({ "toolcast.yaml": manifestOf("name: a, command: [echo, a]") });
-  const [cache, bundle] = ["runtime.cache", "runtime.cjs"].map((name) => join(out, "toolcast/dist", name));
+  const [cache, bundle] = ["rest.cjs.cache", "rest.cjs"].map((name) => join(out, "toolcast/dist", name));
   const whole = readFileSync(cache);
   expect(statSync(cache).size).toBeGreaterThan(100_000);
 

@@ -15,7 +15,7 @@ export const bubblewrap: Enforcer = {
     const bwrap = findProgram("bwrap", process.env.PATH ?? "");
     if (bwrap === undefined) throw new ToolError("bwrap is not on PATH.");
     const args = [...optionsFor(policy), "--", ...argv];
-    const streams = await openStreams();
+    const streams = openStreams();
     const tree = await startTree(bwrap, args, {
       cwd: "/",
       env: {},

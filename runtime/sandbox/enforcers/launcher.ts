@@ -41,7 +41,7 @@ export const launcher: Enforcer = {
   async confine(policy, argv) {
     const program = launcherPath();
     const folder = makeScratch();
-    const streams = await openStreams();
+    const streams = openStreams();
     // The launcher takes /dev/stderr, /dev/stdout and /dev/stdin for its own streams, whatever a script has
     // redirected. That loses no warning, but would put data in the wrong place, so the others are sockets, which it refuses.
     const { descriptors, paths } = streams;

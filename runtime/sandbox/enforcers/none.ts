@@ -9,7 +9,7 @@ import type { Policy } from "../policy.js";
 export async function startUnconfined(policy: Policy, command: Command): Promise<Tree> {
   const { program, args, cwd, env, stdin = "", converses } = command;
   // Windows has no named pipes of this kind, and no /dev/stdout.
-  const streams = process.platform === "win32" ? undefined : await openStreams();
+  const streams = process.platform === "win32" ? undefined : openStreams();
   streams?.feed(stdin);
   const stdio: Descriptor[] = streams ? [...streams.descriptors] : ["pipe", "pipe", "pipe"];
   if (converses) stdio[0] = "pipe";

@@ -81,5 +81,8 @@ export function isCrowded(folder: string): boolean {
     ...homeFolders().flatMap((home) => [home, join(home, ".local/share"), join(home, ".config")]),
     ...[tmpdir(), "/tmp", "/var/tmp", "/var/lib", "/run", "/home", "/mnt", "/media", "/srv", "/opt"],
   ].map((path) => unwatched(() => realPathOf(path)) ?? path);
-  return crowded.some((path) => isInside(folder, path)) || ["/home", "/Users"].includes(dirname(folder));
+  return (
+    crowded.some((path) => path.startsWith(folder) && isInside(folder, path)) ||
+    ["/home", "/Users"].includes(dirname(folder))
+  );
 }
