@@ -26,7 +26,8 @@ function isComment({ text }: Line, options: string[]): boolean {
 /** Names may differ freely. But a label that the header has in another column is most likely a shifted column. */
 function compareNames(file: FoundFile, header: Line, items: string[][]): Findings {
   const names = fieldsOf(header).map((field) => field.replace(/^[#@"']+|["']$|=.*/g, "").toUpperCase());
-  if (names[0] === "" && /^[#@] /.test(header.text)) names.shift();
+  // A comment mark and a blank may stand before the first name.
+  if (/^[#@] /.test(header.text) || (/^C +\w+,/.test(header.text) && !items[0]?.includes("C"))) names.shift();
   const shifted: string[] = [];
   const renamed: string[] = [];
   for (const [index, item] of items.entries()) {

@@ -48,11 +48,11 @@ export async function basisOf(run: Run, hashes: Map<string, string>): Promise<Ba
   const constants = step?.text
     .match(/^ ?INCLUDE (LNTWOPI|CONSTANT).*YES/gm)
     ?.map((line) => line.replace(/\s+/g, " "));
-  const simulates = run.problems
-    .slice(0, index + 1)
-    .some((problem) => recordsNamed(problem, "SIMULATION").length > 0);
-  const hasPrior =
-    recordsNamed(run.problems[index], "PRIOR").length > 0 && !step?.method?.includes("(No Prior)");
+  // `$PRIOR TNPRI` stands in an earlier problem than the one that it acts on.
+  const hasRecord = (name: string): boolean =>
+    recordsNamed(run.problems.slice(0, index + 1).flat(), name).length > 0;
+  const hasRoutine = run.listing.sections.some(({ text }) => text.includes("PRIOR SUBROUTINE USER-SUPPLIED"));
+  const hasPrior = (hasRecord("PRIOR") || hasRoutine) && !step?.method?.includes("(No Prior)");
   const isLate = (time?: Date | null): boolean => (time?.getTime() ?? 0) > stopInstant(run.listing) + DAY_MS;
   return {
     wasCopied: !run.location.job && isLate(run.written) && isLate(file?.modified),
@@ -62,7 +62,7 @@ export async function basisOf(run: Run, hashes: Map<string, string>): Promise<Ba
       changed && `its data file ${file.name} was modified after the run`,
       run.includes.some(({ content }) => !content) && "a file that it includes cannot be read",
       !method && "its listing does not name the method",
-      simulates && "it estimates on data that it simulates",
+      hasRecord("SIMULATION") && "it estimates on data that it simulates",
       hasPrior && "its objective includes a prior",
     ].filter((doubt) => typeof doubt === "string"),
     facts: {

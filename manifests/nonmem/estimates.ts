@@ -60,10 +60,18 @@ function tableOf(run: Run, step: Step, tables: ExtTable[]): ExtTable | undefined
 }
 
 /** A `FORMAT` such as F8.2 rounds small values away and writes stars for large ones. The listing still has those. */
-function spoiledIn(raw: ValuesByName | null, printed: ValuesByName | null): [string, number | null][] {
+function spoiledIn(
+  step: Step,
+  raw: ValuesByName | null,
+  printed: ValuesByName | null,
+): [string, number | null][] {
   return [...(printed ?? [])].filter(([name, value]) => {
     const own = raw?.get(name);
-    return own !== undefined && value && (own === null || Math.abs(own / value - 1) > PRINTED_PRECISION);
+    if (own === undefined || !value) return false;
+    if (own === null) return true;
+    // With more digits it stands even where it differs, as a Bayes mean does under $THETAR. A design's may be a random draw.
+    const isDoubtful = Number(own.toPrecision(3)) === own || step.kind === "design";
+    return isDoubtful && Math.abs(own / value - 1) > PRINTED_PRECISION;
   });
 }
 
@@ -72,7 +80,7 @@ export function estimatesOf(run: Run, step: Step, tables: ExtTable[]): Estimates
   const row = (code: number): ValuesByName | null => (table ? valuesOf(table, code) : null);
   let someSpoiled = false;
   const finest = (code: number, printed: ValuesByName | null): ValuesByName => {
-    const spoiled = spoiledIn(row(code), printed);
+    const spoiled = spoiledIn(step, row(code), printed);
     someSpoiled ||= spoiled.length > 0;
     return new Map([...(row(code) ?? printed ?? []), ...spoiled]);
   };
@@ -94,9 +102,11 @@ export function estimatesOf(run: Run, step: Step, tables: ExtTable[]): Estimates
     const flag = fixedFlags?.get(name) ?? null;
     const declaredFixed = declared ? declared.fixed || declared.repeated : null;
     const fixed = flag === null ? declaredFixed : flag !== 0 || declared?.repeated === true;
-    // Elements outside every block, and the empty matrix of a model without etas or epsilons, are no parameters.
+    // Elements outside every block are no parameters. Nor is the matrix of a model without etas or
+    // epsilons, which the listing leaves out and the raw output file may fill with anything.
     const absent = isOffDiagonal(name) || (printed?.size && !printed.has(name));
-    if (absent && !estimate && !declared && fixed !== false) return [];
+    const hasMatrix = step.text.includes(`${KINDS[kindOf(name)]} - `);
+    if (absent && !declared && (!hasMatrix || (!estimate && fixed !== false))) return [];
     const error = errors?.get(name) || null;
     const se = error === NO_STANDARD_ERROR ? null : error;
     const rse = se !== null && estimate ? Number(((100 * se) / Math.abs(estimate)).toPrecision(6)) : null;

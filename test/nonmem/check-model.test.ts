@@ -11,6 +11,7 @@ test.each([
   [MODEL, DATA.replaceAll("\n", "\r\n")],
   [MODEL, `Study 1\n${DATA.toLowerCase().replaceAll(",", "\t")}`],
   [MODEL.replace(" IGNORE=@", ""), `# ${DATA.replaceAll(",", "  ")}`],
+  [MODEL.replace("IGNORE=@", "IGNORE=C"), `C ${DATA}`],
   [MODEL.replace("AMT DV", "DROP CONC = DV"), DATA.replace("DV", "CONC")],
 ])("finds nothing in a sound model: %#", async (model, data) => {
   expect(await check(model, data)).toMatchObject({

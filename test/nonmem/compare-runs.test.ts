@@ -46,6 +46,8 @@ test.each([
   [edited("DV MDV", "DV=DROP MDV LNDV=DV"), "$INPUT columns differ"],
   [edited("$EST", "$SIM (1)\n$EST"), "simulates"],
   [edited("$PRED", "$PRIOR NWPRI\n$PRED"), "prior"],
+  [{ verdict: " PRIOR SUBROUTINE USER-SUPPLIED" }, "prior"],
+  [edited("$INPUT ID TIME AMT DV", "$INPT ID TIME DV AMT"), "$INPUT columns differ"],
   [{ observations: 5 }, "observations differ"],
   [{ method: IMP }, "methods differ"],
   [{ verdict: "0PROGRAM TERMINATED BY OBJ" }, "no OFV"],

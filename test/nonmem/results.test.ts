@@ -292,3 +292,39 @@ test.each(["SD", "STANDARD", "corr"])("says that omegas written with %s are vari
 test("reads a step whose method is left blank", async () => {
   expect(await read(runFiles("run1", { method: "" }))).toMatchObject({ method: null, ofv: 100.123456 });
 });
+
+test("takes no matrix from the raw output file that the listing and the model lack", async () => {
+  const model = MODEL.replace(/\$(OMEGA|SIGMA).*\n/g, "");
+  const steps = [stepText().split(" OMEGA - ")[0]];
+  const { parameters } = await read({ "run1.mod": model, "run1.lst": listingText({ model, steps }) });
+  expect(parameters.map(({ name }) => name)).toEqual(["THETA1", "THETA2"]);
+});
+
+test.each([
+  ["1.23E+00  2.00E+00", "1.23      2.000E+00"],
+  ["1.23E+00  2.00E+00", "?         2.00E+00"],
+  ["1.23E+00", "1.30E+00"],
+])("keeps the raw output file's digits where the listing has %j as %j", async (from, to) => {
+  const { parameters, warnings } = await read({ "run1.lst": listingText().replace(from, to) });
+  expect([parameters[0].estimate, parameters[1].estimate, warnings]).toEqual([1.23456, 2, []]);
+});
+
+test("says that individuals were simulated again", async () => {
+  const { warnings } = await read({
+    "run1.lst": listingText({ steps: [" PRED SIMULATION REDO\n", stepText()] }),
+  });
+  expect(warnings).toEqual([expect.stringContaining("drew some individuals again")]);
+});
+
+test("takes a run with subproblems missing for unfinished", async () => {
+  const steps = [" NUMBER OF SUBPROBLEMS:    2\n", " PROBLEM NO.:  1   SUBPROBLEM NO.:  1\n", stepText()];
+  expect(await read({ "run1.lst": listingText({ steps }) })).toMatchObject({
+    outcome: "incomplete",
+    warnings: ["NONMEM stopped after 1 of 2 subproblems."],
+  });
+});
+
+test("gives the whole stop time of a Windows listing", async () => {
+  const footer = FOOTER.replace(/Mon Jan.*/, "Sat 04/22/2017 \n09:13 AM");
+  expect((await read({ "run1.lst": listingText({ footer }) })).stop_time).toBe("Sat 04/22/2017 09:13 AM");
+});

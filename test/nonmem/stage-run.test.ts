@@ -119,3 +119,15 @@ test("copies the files that the model's Fortran opens or includes, where they ex
   expect(readdirSync(run).sort()).toEqual(["cov.txt", "data.csv", "my.inc", "run1.mod"]);
   expect(read("run1.mod")).toContain(code.replace("../in/", ""));
 });
+
+test.each([
+  ["$EST METHOD=CHAIN DELIM=, FILE=needed NSAMPLE=0", ["needed"]],
+  ["$TABLE ID PARAFILE=needed FILE=tab", ["needed"]],
+  ["$SIM (1) PARAFILE=needed", ["needed"]],
+  ["$PROBLEM next\n$CHAIN FILE=run1.ext NSAMPLE=0\n$ETAS FILE=run1.phi", []],
+])("copies what %j reads, unless the run itself writes it", async (records, sources) => {
+  const files = { "run1.mod": MODEL + records, "data.csv": DATA, needed: "", "run1.ext": "old" };
+  const { staged, read } = await stage(files);
+  expect(staged.inputs.map(({ source }) => source)).toEqual(["run1.mod", "data.csv", ...sources]);
+  expect(read("run1.mod")).toBe(files["run1.mod"]);
+});

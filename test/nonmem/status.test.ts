@@ -81,3 +81,15 @@ test("says when the OFV has only the listing's decimals", async () => {
     warnings: [expect.stringContaining("3 decimals")],
   });
 });
+
+test("takes no parameter for the OFV where the lines are wrapped", async () => {
+  const wrapped = extHead() + extRow(5, 7.5).replace("  9.00000E-02", "\n$&");
+  expect(await readStatus(running(wrapped))).toMatchObject({ state: "running", ofv: null });
+});
+
+test("finds the final row of a model with thousands of parameters", async () => {
+  const values = "  1.00000E+00".repeat(10_000);
+  const coded = [0, 1, 2, 3].map((code) => extRow(-1000000000 - code, code ? 0 : 100.123456, values));
+  const folder = folderWith({ ...runFiles("r"), "r.ext": extHead() + coded.join("") });
+  expect((await readStatus({ folder, listing: "r.lst" })).ofv).toBe(100.123456);
+});

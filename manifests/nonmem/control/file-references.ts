@@ -1,7 +1,14 @@
 /** The files that a control stream reads and writes. */
 import { posix } from "node:path";
-import type { ExpandedStream } from "./model.js";
-import { abbreviates, type ControlRecord, optionValues, type Token } from "./records.js";
+import type { ExpandedStream, Model } from "./model.js";
+import {
+  abbreviates,
+  type ControlRecord,
+  optionValues,
+  type Problem,
+  recordsNamed,
+  type Token,
+} from "./records.js";
 
 export interface FileReference {
   /** The record that names the file, such as `$DATA`. */
@@ -34,7 +41,7 @@ function inputsOf(record: ControlRecord): Token[] {
     return ROUTINES.flatMap((name) => optionValues(record, name)).filter(({ text }) => !/^\d+$/.test(text));
   }
   if (READS_FILE.includes(record.name)) return optionValues(record, "FILE");
-  if (!WRITES_FILE.includes(record.name) || record.name === "TABLE") return [];
+  if (!WRITES_FILE.includes(record.name) && record.name !== "SIMULATION") return [];
   const profiles = ["PARAFILE", "FPARAFILE", "SIRPARAFILE"]
     .flatMap((name) => optionValues(record, name))
     .filter(({ text }) => !/^(on|off)$/i.test(text));
@@ -48,7 +55,20 @@ function outputsOf(record: ControlRecord): Token[] {
 
 const pathOf = (token: Token): string => token.text.replaceAll("\\", "/").replace(/^(\.\/+)+/, "");
 
-export function fileReferences({ problems, includes }: ExpandedStream): FileReference[] {
+/** What an estimation writes unasked, under the model's name. */
+function defaultOutputs(problem: Problem, modelName: string): string[] {
+  const step = recordsNamed(problem, "ESTIMATION").find((record) => !isChainStep(record));
+  if (!step) return [];
+  const namesRawFile = optionValues(step, "FILE").length > 0;
+  const endings = ["phi", "phm", "cov", "cor", "coi", ...(namesRawFile ? [] : ["ext"])];
+  return endings.map((ending) => `${posix.parse(modelName).name}.${ending}`);
+}
+
+export function fileReferences({
+  problems,
+  includes,
+  main,
+}: ExpandedStream & Partial<Model>): FileReference[] {
   const references = includes.map(
     ({ token }): FileReference => ({ record: "INCLUDE", token, path: pathOf(token), role: "input" }),
   );
@@ -67,6 +87,7 @@ export function fileReferences({ problems, includes }: ExpandedStream): FileRefe
         written.add(pathOf(token));
       }
     }
+    for (const name of main ? defaultOutputs(problem, main.file.name) : []) written.add(name);
   }
   return references;
 }

@@ -19,7 +19,7 @@ export interface ControlRecord {
   /** The full name in upper case, without `$`. */
   name: string;
   lines: Line[];
-  /** Words, quoted strings, parentheses and equal signs. Commas and comments are left out. */
+  /** Words, quoted strings, parentheses and equal signs. Comments are left out, and so are commas but that of `DELIM=,`. */
   tokens: Token[];
 }
 
@@ -29,6 +29,7 @@ export type Problem = ControlRecord[];
 const RECORD_NAMES = `PROBLEM INPUT DATA SUBROUTINES ABBREVIATED PRED PRIOR ERROR MODEL THETA OMEGA SIGMA MSFI
   SIMULATION ESTIMATION COVARIANCE NONPARAMETRIC TABLE CHAIN ETAS PHIS RCOV DES DESIGN`.split(/\s+/);
 const ALIASES = new Map([
+  ["INPT", "INPUT"],
   ["INFILE", "DATA"],
   ["SUBS", "SUBROUTINES"],
   ["THETAS", "THETA"],
@@ -41,9 +42,10 @@ const ALIASES = new Map([
   ["ESTIMATE", "ESTIMATION"],
   ["ESTM", "ESTIMATION"],
   ["COVR", "COVARIANCE"],
+  ["OPTDESIGN", "DESIGN"],
 ]);
 const RECORD_START = /^\s*\$([A-Za-z]+)/;
-const TOKEN = /;.*|"([^"]*)"|'([^']*)'|[()=]|[^\s,;()=]+/gs;
+const TOKEN = /;.*|"([^"]*)"|'([^']*)'|[()=]|[^\s,;()=]+|,(?<=(?:DELIM|FORMAT) ?= ?,)/gis;
 
 export const abbreviates = (word: string, name: string): boolean =>
   word.length >= 3 && name.startsWith(word.toUpperCase());

@@ -10,6 +10,8 @@ export interface ExtTail {
 }
 
 const WINDOW_BYTES = 256 << 10;
+/** For a model with so many parameters that the usual window holds only a few rows. */
+const WIDE_WINDOW_BYTES = 8 << 20;
 const TITLE_BYTES = 4 << 10;
 /** Ten coded rows at most follow the last iteration. */
 const LAST_ROWS = 20;
@@ -56,8 +58,12 @@ function titleBefore(read: ReadAt, end: number, width: number): Title | null {
 
 export const readExtTail = (file: FoundFile): ExtTail =>
   withReads(file, (read) => {
-    const { title, lines, end } = windowBefore(read, file.size, WINDOW_BYTES);
-    const rows = lines.flatMap((line) => parseRow(line) ?? []);
+    const near = windowBefore(read, file.size, WINDOW_BYTES);
+    const isEnough = near.title !== null || near.lines.length >= LAST_ROWS || file.size <= WINDOW_BYTES;
+    const { title, lines, end } = isEnough ? near : windowBefore(read, file.size, WIDE_WINDOW_BYTES);
+    // Where `FORMAT` limits the length of a line, its last number is a parameter and not the objective.
+    const isWrapped = lines.some((line) => /^ *(-?\d*\.\d|(THETA|OMEGA|SIGMA|\w*OBJ))/.test(line));
+    const rows = isWrapped ? [] : lines.flatMap((line) => parseRow(line) ?? []);
     const width = lines.at(-1)?.length;
     return {
       title: title ?? (width ? titleBefore(read, end, width) : null),

@@ -110,7 +110,11 @@ export async function readListing(file: FoundFile): Promise<Listing> {
     sections,
     steps: splitSteps(sections),
     closed: /^ ?(#CPUT|Stop Time):/m.test(output) || (endsWithTime && sections.length > 0),
-    stopTime: /^Stop Time:\s*(\S.*)/m.exec(output)?.[1]?.trim() ?? null,
+    stopTime:
+      /^Stop Time:\s*(\S.*(?:\n *\d+:\d\d.*)?)/m
+        .exec(output)?.[1]
+        ?.replace(/\s*\n */, " ")
+        .trim() ?? null,
   };
 }
 

@@ -12,8 +12,9 @@ export interface PrintedShrinkage {
   variance_percent: number | null;
 }
 
-/** Values may touch each other. Dots or stars stand where there is no number. */
-const VALUE = /-?\d?\.\d+(?:E[+-]\d{2,3}|[+-]\d{3})|\.{9}|NaN|[+-]?Inf(?:inity)?|\*{9,11}/g;
+/** Values may touch each other. Dots or stars stand where there is no number. `$FORMAT` can leave out the exponent. */
+const VALUE =
+  /-?\d?\.\d+(?:E[+-]\d{2,3}|[+-]\d{3})|(?<=\s)-?\d+\.\d*(?=\s)|\.{9}|NaN|[+-]?Inf(?:inity)?|\*{9,11}/g;
 
 const valuesIn = (text: string): (number | null)[] => (text.match(VALUE) ?? []).map(parseNumber);
 
@@ -38,7 +39,8 @@ export function printedValues(text: string, title: string): ValuesByName | null 
       heading[1] === "THETA"
         ? values.map((_, index) => `THETA${index + 1}`)
         : triangle(rows).map(({ row, column }) => `${heading[1]}(${row},${column})`);
-    if (names.length !== values.length) continue;
+    const headings = part.match(/\bTH ?\d+\b/g)?.length ?? 0;
+    if (names.length !== values.length || headings > values.length) continue;
     for (const [index, name] of names.entries()) byName.set(name, values[index] ?? null);
   }
   return byName;

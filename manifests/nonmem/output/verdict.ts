@@ -66,6 +66,14 @@ function missingWork(
 ): { reason: string; estimation: boolean } | null {
   const last = sections.at(-1);
   if (!last) return { reason: "NONMEM stopped before the first problem.", estimation: true };
+  const description = sections.findLast(
+    ({ problem, subproblem }) => problem === last.problem && subproblem === null,
+  );
+  const subproblems = Number(/NUMBER OF SUBPROBLEMS: *(\d+)/.exec(description?.text ?? "")?.[1]);
+  if (last.subproblem !== null && last.subproblem < subproblems) {
+    const reason = `NONMEM stopped after ${last.subproblem} of ${subproblems} subproblems.`;
+    return { reason, estimation: plannedSteps(problems[last.problem - 1]) > 0 };
+  }
   const current = problems[last.problem - 1];
   const later = problems.slice(last.problem);
   const done = steps.filter(
@@ -107,6 +115,11 @@ export function judgeRun(listing: Listing, problems: Problem[]): Verdict {
       : []),
     ...(listing.sections.some(({ text }) => text.includes("ERROR MESSAGES IN FILE PRDERR"))
       ? ["NONMEM wrote error messages to the file PRDERR."]
+      : []),
+    ...(listing.sections.some(({ text }) => text.includes("SIMULATION REDO"))
+      ? [
+          "After errors in PRED, NONMEM drew some individuals again, which cuts off the simulated distribution.",
+        ]
       : []),
     ...nonmemWarnings(listing),
     ...translationWarnings(listing.preamble),
