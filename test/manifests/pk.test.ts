@@ -279,6 +279,25 @@ describeWithR()("nca", () => {
     expect(await errorOf("nca", csv(HEADER, "1,1,100,4", "1,2,100,2"))).toContain("the record is a dose");
   });
 
+  test.each([
+    ["TIME is 0800", csv(HEADER, "1,0800,100,.", "1,0830,.,4", "1,1000,.,2")],
+    ["TIME is 800", csv(`${HEADER},DATE`, "1,800,100,.,1/1/24", "1,830,.,4,1/1/24")],
+    ["DATE=DROP changes", csv(`${HEADER},DATE=DROP`, "1,8,100,.,1/1/24", "1,20,.,4,1/2/24")],
+    ["decimals or thousands", csv("ID;TIME;AMT;DV", "1;0;1.000;.", "1;1;0;800")],
+    ["decimals or thousands", csv("ID;TIME;AMT;DV", "1;0;10;.", "1;1;0;800", "1;2;0;1,250")],
+  ])("refuses numbers that may mean something else: %s", async (cause, content) => {
+    expect(await errorOf("nca", content)).toContain(cause);
+  });
+
+  test("tells ids apart that differ only in their 17th digit", async () => {
+    const ids = ["20240101000000001", "20240101000000002"];
+    const content = csv(
+      HEADER,
+      ids.flatMap((id) => subject(id)),
+    );
+    expect(await analysed(content, { where: { ID: ids[0] } })).toMatchObject([{ id: ids[0] }]);
+  });
+
   test("asks which analyte is meant", async () => {
     const samples = SAMPLES.flatMap(([time, dv]) => [`1,${time},.,${dv},1`, `1,${time},.,${dv * 10},2`]);
     const content = csv(`${HEADER},DVID`, "1,0,100,.,0", samples);

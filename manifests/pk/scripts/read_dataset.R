@@ -56,18 +56,18 @@ column_of <- function(name, cells) {
   cells[[found]]
 }
 
-# Text in which 2, 2.0 and 2,0 are equal.
+# Text in which 2, 2.0 and 2,0 are equal. An id with more digits than a double holds stays as it is.
 comparable <- function(values) {
   distinct <- unique(as.character(values))
   number <- suppressWarnings(as.numeric(chartr(",", ".", distinct)))
-  ifelse(is.na(number), distinct, sprintf("%.15g", number))[match(as.character(values), distinct)]
+  ifelse(is.na(number) | grepl("^[0-9]{16,}$", distinct), distinct, sprintf("%.15g", number))[match(as.character(values), distinct)]
 }
 
 check_ids <- function(ids, line) {
   distinct <- unique(ids)
-  short <- distinct[!is.na(distinct) & nchar(distinct) <= 15]
-  key <- comparable(short)
-  alike <- short[key == key[anyDuplicated(key)]]
+  distinct <- distinct[!is.na(distinct)]
+  key <- comparable(distinct)
+  alike <- distinct[key == key[anyDuplicated(key)]]
   if (length(alike) > 0) {
     fail(
       "The IDs %s (lines %s) are the same number. Spell one subject's ID one way.",
@@ -78,16 +78,22 @@ check_ids <- function(ids, line) {
 
 # Beside a date, NONMEM reads TIME as the time of day. Elapsed time would reach 24 or start at 0.
 check_elapsed_time <- function(records, cells) {
-  name <- intersect(DATE_COLUMNS, names(cells))[1]
-  if (is.na(name) || any(records$time < 0 | records$time >= 24, na.rm = TRUE)) return()
-  first <- match(records$id, records$id)
-  later_day <- which(cells[[name]] != cells[[name]][first] & records$time[first] > 0)
-  if (length(later_day) > 0) {
+  refuse <- function(sign, row) {
     fail(
-      "%s changes on line %d, so TIME seems to be the time of day. Give elapsed time, or confirm that it is with `columns`: {\"TIME\": \"TIME\"}.",
-      name, records$line[later_day[1]]
+      "%s on line %d, so TIME seems to be the time of day. Give elapsed time, or confirm that it is with `columns`: {\"TIME\": \"TIME\"}.",
+      sign, records$line[row]
     )
   }
+  name <- names(cells)[sub(" *= *(DROP|SKIP)$", "", toupper(names(cells))) %in% DATE_COLUMNS][1]
+  time <- records$time
+  first <- match(records$id, records$id)
+  is_hhmm <- all(is.na(time) | (time >= 0 & time <= 2400 & (time %% 100) %in% 0:59))
+  padded <- grepl("^0[1-9][0-9]{2}$", cells[["TIME"]])
+  late_start <- which(time[first] >= 100 & (padded | !is.na(name)))
+  if (is_hhmm && length(late_start) > 0) refuse(sprintf("TIME is %s", cells[["TIME"]][late_start[1]]), late_start[1])
+  if (is.na(name) || any(time < 0 | time >= 24, na.rm = TRUE)) return()
+  later_day <- which(cells[[name]] != cells[[name]][first] & time[first] > 0)
+  if (length(later_day) > 0) refuse(paste(name, "changes"), later_day[1])
 }
 
 is_flagged_blq <- function(cells, line) {
@@ -136,8 +142,11 @@ check_decimal_mark <- function(texts, table) {
     )
   }
   commas <- holding(",")
-  if (!any(commas)) return()
   points <- holding("[.]")
+  # Semicolons suggest a decimal comma, so a point must prove itself, and so must a comma among hundreds.
+  if (table$separator == ";" && !any(decimal("[.]"))) refuse(points, "[.]")
+  if (!any(commas)) return()
+  if (!any(decimal(","))) refuse(commas & holding("^[0-9]{3}$"), ",")
   refuse(points & !decimal("[.]"), "[.]")
   refuse(commas & points, ",")
   if (any(points) || (table$separator != ";" && !any(decimal(",")))) refuse(commas & !decimal(","), ",")
