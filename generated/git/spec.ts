@@ -6,7 +6,7 @@ import type { ServerSpec } from "toolcast/runtime";
 export const spec: ServerSpec = {
   "name": "git",
   "version": "1.0.0",
-  "description": "Read the history and files of a Git repository.",
+  "description": "Read the history and files of a Git repository. The root is its top folder, which holds the .git folder.",
   "roots": {"repo": {"path": "${GIT_REPO:-${PWD}}", "from": "."}},
   "tools": [
     {
@@ -24,7 +24,7 @@ export const spec: ServerSpec = {
           "path": {
             "type": "string",
             "x-root": "repo",
-            "description": "Only commits that touch this file or folder."
+            "description": "Only commits that touch this file or folder, under this name."
           },
           "author": {
             "type": "string",
@@ -125,6 +125,7 @@ export const spec: ServerSpec = {
           "show",
           ["--no-color", "--no-ext-diff", "--no-textconv"],
           "--date=iso-strict",
+          ["-m", "--first-parent"],
           {"if": "stat", "args": ["--stat"]},
           "{{revision}}",
           "--",

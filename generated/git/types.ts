@@ -12,7 +12,7 @@ export interface GitLogInput {
    * @default "HEAD"
    */
   revision?: string;
-  /** Only commits that touch this file or folder. A path inside the "repo" folder, relative to it. */
+  /** Only commits that touch this file or folder, under this name. A path inside the "repo" folder, relative to it. */
   path?: string;
   /** Only commits whose author's name or address holds this text. */
   author?: string;
@@ -53,7 +53,7 @@ export interface GitLogHandlerInput {
    * @default "HEAD"
    */
   revision: string;
-  /** Only commits that touch this file or folder. */
+  /** Only commits that touch this file or folder, under this name. */
   path?: string;
   /** Only commits whose author's name or address holds this text. */
   author?: string;

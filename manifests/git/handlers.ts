@@ -1,9 +1,14 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type { GitBlameHandler, GitBlameHandlerOutput, GitLogHandler } from "../../generated/git/types.js";
 
+// Paths go to git as they were given: resolved, a tracked link would have its target's history.
+
 export const log: GitLogHandler = async (
-  { revision, path, author, message, limit, skip },
-  { run, roots, warn },
+  { revision, author, message, limit, skip },
+  { run, roots, warn, given: { path } },
 ) => {
+  warnIfShallow(roots.repo, warn);
   const { stdout } = await run(
     [
       ...["git", "log", "--format=%H%x00%an%x00%aI%x00%s", "--fixed-strings", `--skip=${skip}`],
@@ -11,12 +16,13 @@ export const log: GitLogHandler = async (
       `--max-count=${limit + 1}`,
       ...(author === undefined ? [] : [`--author=${author}`]),
       ...(message === undefined ? [] : [`--grep=${message}`]),
-      ...[revision, "--", ...(path === undefined ? [] : [path])],
+      ...[revision, "--", ...(path === undefined ? [] : [String(path) || "."])],
     ],
     { cwd: roots.repo },
   );
   const lines = stdout.split("\n").filter(Boolean);
   if (lines.length > limit) warn(`There are more commits. Ask again with skip: ${skip + limit}.`);
+  if (lines.length === 0 && path !== undefined) warn(`No commit was found for ${path}. Check its spelling.`);
   const rows = lines.slice(0, limit).map((line) => {
     const [commit = "", name = "", date = "", subject = ""] = line.split("\0");
     return { commit, author: name, date, subject };
@@ -24,11 +30,20 @@ export const log: GitLogHandler = async (
   return { rows };
 };
 
-export const blame: GitBlameHandler = async ({ path, revision, first_line, last_line }, { run, roots }) => {
+export const blame: GitBlameHandler = async (
+  { revision, first_line, last_line },
+  { run, roots, warn, given },
+) => {
+  warnIfShallow(roots.repo, warn);
   const range = first_line > 1 || last_line !== undefined ? [`-L${first_line},${last_line ?? ""}`] : [];
-  const argv = ["git", "blame", "--porcelain", "--no-textconv", ...range, revision, "--", path];
+  const argv = ["git", "blame", "--porcelain", "--no-textconv", ...range, revision, "--", String(given.path)];
   return { rows: readBlame((await run(argv, { cwd: roots.repo })).stdout) };
 };
+
+function warnIfShallow(repo: string, warn: (text: string) => void): void {
+  if (existsSync(join(repo, ".git/shallow")))
+    warn("The clone is shallow: older commits are missing, and its oldest commit stands for them all.");
+}
 
 /** Each line of the file follows a header. A commit's details come only with its first line. */
 function readBlame(porcelain: string): GitBlameHandlerOutput["rows"] {

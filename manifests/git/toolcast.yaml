@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../manifest.schema.json
 name: git
 version: 1.0.0
-description: Read the history and files of a Git repository.
+description: Read the history and files of a Git repository. The root is its top folder, which holds the .git folder.
 
 roots:
   repo: ${GIT_REPO:-${PWD}}
@@ -46,7 +46,7 @@ tools:
       properties:
         revision:
           { <<: *revision, default: HEAD, description: "A branch, tag or commit, or a range such as v1..v2." }
-        path: { <<: *path, description: Only commits that touch this file or folder. }
+        path: { <<: *path, description: "Only commits that touch this file or folder, under this name." }
         author: { type: string, description: Only commits whose author's name or address holds this text. }
         message: { type: string, description: Only commits whose message holds this text. }
         limit:
@@ -90,6 +90,8 @@ tools:
         - show
         - &plain [--no-color, --no-ext-diff, --no-textconv]
         - --date=iso-strict
+        # Else a merge shows no changes.
+        - [-m, --first-parent]
         - { if: stat, then: [--stat] }
         - "{{revision}}"
         - "--"

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { rmSync, writeFileSync } from "node:fs";
+import { rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
@@ -72,6 +72,28 @@ describeWith(["git", "--version"], "sudo apt-get install git")("the git server",
     ["git_show", { revision: "no-such-branch" }],
     ["git_blame", { path: "../elsewhere" }],
   ])("%s refuses %j", async (tool, args) => expect((await server.call(tool, args)).isError).toBe(true));
+
+  test("gives a link's own history and a merge's changes, and says when a clone is shallow", async () => {
+    const cwd = folderWith({ target: "a\n" });
+    const git = (...args) =>
+      execFileSync("git", ["-c", "user.name=A", "-c", "user.email=a@example.com", ...args], { cwd });
+    git("init", "-q");
+    git("add", "-A");
+    git("commit", "-qm", "Target");
+    git("checkout", "-qb", "side");
+    symlinkSync("target", join(cwd, "link"));
+    git("add", "-A");
+    git("commit", "-qm", "Link");
+    git("checkout", "-q", "-");
+    git("merge", "-q", "--no-ff", "-m", "Merge", "side");
+    git("clone", "-q", "--depth=1", `file://${cwd}`, "shallow");
+    const call = async (folder, ...args) =>
+      (await toolcast(["call", "toolcast:git", ...args], { cwd: join(cwd, folder) })).stdout;
+    expect(await call(".", "git_log", "path=link")).toMatch(/Link\n$/);
+    expect(await call(".", "git_log", "path=typo")).toContain("No commit was found");
+    expect(await call(".", "git_show")).toContain("+++ b/link");
+    expect(await call("shallow", "git_blame", "path=target")).toContain("The clone is shallow");
+  });
 
   test("does not take the home folder as its repository by default", async () => {
     const { status, stderr } = await toolcast(["call", "toolcast:git", "git_log"], { cwd: homedir() });
