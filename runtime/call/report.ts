@@ -1,6 +1,7 @@
 import type { ContentBlock } from "@modelcontextprotocol/server";
 import type { JsonObject } from "../json.js";
 import { MAX_WARNING_LENGTH, MAX_WARNINGS } from "../limits.js";
+import { WarningList } from "./warning-list.js";
 
 export interface Progress {
   progress: number;
@@ -19,10 +20,9 @@ export class Report {
   /** The as-of fields of the reply, and each program that was started, for the audit log. */
   asOfFields: JsonObject = {};
   readonly commands: string[][] = [];
-  readonly #fromTool: string[] = [];
+  readonly #fromTool = new WarningList();
   readonly #fromRuntime: string[] = [];
   #count = 0;
-  #hasRepeats = true;
   #lastProgress = Number.NEGATIVE_INFINITY;
   readonly #onProgress: ProgressListener | undefined;
 
@@ -30,18 +30,10 @@ export class Report {
     this.#onProgress = onProgress;
   }
 
-  /** A warning of the tool. When there are too many, a new one takes the place of a repeated one. */
+  /** A warning of the tool. */
   warn(message: string): void {
     this.#count += 1;
-    const kept = this.#fromTool;
-    if (kept.length >= MAX_WARNINGS) {
-      if (!this.#hasRepeats || kept.includes(shorten(message))) return;
-      const repeat = lastRepeat(kept);
-      this.#hasRepeats = repeat >= 0;
-      if (repeat < 0) return;
-      kept.splice(repeat, 1);
-    }
-    kept.push(shorten(message));
+    this.#fromTool.add(shorten(message));
   }
 
   /** A warning of the runtime, such as that output was cut. No number of others crowds it out. */
@@ -56,9 +48,7 @@ export class Report {
   }
 
   get warnings(): string[] {
-    const shown = [...this.#fromTool];
-    while (shown.length + this.#fromRuntime.length > MAX_WARNINGS) shown.splice(lastRepeat(shown), 1);
-    shown.push(...this.#fromRuntime);
+    const shown = [...this.#fromTool.atMost(MAX_WARNINGS - this.#fromRuntime.length), ...this.#fromRuntime];
     const rest = this.#count - shown.length;
     return rest > 0 ? [...shown, `… and ${rest} more ${rest === 1 ? "warning" : "warnings"}.`] : shown;
   }
@@ -76,10 +66,6 @@ export class Report {
     if (match) this.progress(Number(match[1]), match[2] ? Number(match[2]) : undefined, match[3]);
     return match !== null;
   }
-}
-
-function lastRepeat(messages: string[]): number {
-  return messages.findLastIndex((message, index) => messages.indexOf(message) < index);
 }
 
 function shorten(message: string): string {

@@ -37,14 +37,14 @@ export class StderrReader {
   }
 }
 
-/** A matching line that ends in a colon, as R's "Warning messages:" does, takes the lines under it along. */
+/** A matching line that ends in a colon, as R's "Warning messages:" does, takes the entries under it along. */
 function matcher(pattern: RegExp): (line: string) => boolean {
-  let isInBlock = false;
-  let isAnnounced = false;
+  let [hasHeading, isInBlock, isAnnounced] = [false, false, false];
   return (line) => {
-    isInBlock = isAnnounced || (isInBlock && /^(\s|\d+: )/.test(line));
+    isInBlock = isAnnounced || (isInBlock && /^\W/.test(line)) || (hasHeading && /^\d+: /.test(line));
     const isWarning = isInBlock || pattern.test(line);
     isAnnounced = isWarning && line.endsWith(":");
+    hasHeading ||= isAnnounced;
     return isWarning;
   };
 }

@@ -54,6 +54,8 @@ const OUTPUTS = [
   ["tapply(1:2, c(5, 6), sum)", undefined, { 5: 1, 6: 2 }],
   ["do.call(rbind, split(data.frame(id = c(7, 7)), 7))", undefined, [{ id: 7 }, { id: 7 }]],
   ['data.frame(a = 1:2 / 2, row.names = c("1", "2"))', undefined, [{ a: 0.5 }, { a: 1 }]],
+  ["data.frame(ID = 7, dv = c(`12` = 1.5))", undefined, [{ ID: 7, dv: 1.5 }]],
+  ['"Error model: additive\\n"', undefined, "Error model: additive\n"],
   ["matrix(1:2)", undefined, [[1], [2]]],
   ["array(1:4, c(2, 1, 2))", undefined, [[[1, 3]], [[2, 4]]]],
   ['as.Date(c("2024-02-29", NA))', undefined, ["2024-02-29", null]],

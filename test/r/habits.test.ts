@@ -82,6 +82,12 @@ describeWithR()("what analysts' code does", () => {
     ]);
   });
 
+  test("nor does a message for each subject", async () => {
+    const code = 'for (id in 1:80) message("subject ", id); message("singular"); 1';
+    const { warnings } = await server.result("forked", { code });
+    expect(warnings.slice(-3)).toEqual(["subject 49", "singular", "… and 31 more warnings."]);
+  });
+
   test("a year has four digits", async () => {
     const code =
       'list(day = as.Date(c("24-07-01", "2024-07-01", NA)), time = as.POSIXct("999-07-01", "UTC"))';

@@ -24,8 +24,14 @@ describeWithR()("an unchanged script", () => {
     expect(seen).toBe(12);
   });
 
+  test("loses no warning behind one for each of many subjects", async () => {
+    const script = 'for (id in 1:80) warning("subject ", id); warning("no convergence"); cat("{}")';
+    const { warnings } = (await run(script, { output: "json" })).structuredContent;
+    expect(warnings.slice(-2)).toEqual(["no convergence", expect.stringMatching(/and \d+ more/)]);
+  });
+
   test("keeps the text under R's heading with warnOn", async () => {
-    const script = `fit <- function(id) warning("no fit for ", id, strrep(".", 80))
+    const script = `fit <- function(id) warning("no fit for ", id, strrep(".", 80), "\\nat all")
       for (id in 1:2) fit(id)
       message("chatter"); cat("{}")`;
     const reply = await run(script, { stderr: { warnOn: "^Warning" }, output: "json" });

@@ -14,7 +14,7 @@ encode <- function(x) {
 }
 
 # sapply(), unlist() and rbind() strip the class from what try() gives, and leave only its form.
-encode_text <- function(x, failures = x[startsWith(x, "Error") & endsWith(x, "\n") & !is.na(x)]) {
+encode_text <- function(x, failures = x[which((startsWith(x, "Error in ") | startsWith(x, "Error : ")) & endsWith(x, "\n"))]) {
   for (text in unique(failures)) warning("A part of the result is a failure that was caught: ", trimws(as_utf8(text)))
   node("character", json_strings(checked_text(x)), names(x))
 }
@@ -42,6 +42,7 @@ encode_special <- function(x) {
   # These store a transform or a part of the matrix that they stand for.
   if (inherits(x, c("pdMat", "dist", "ftable"))) return(encode(as.matrix(x)))
   if (isS4(x) && !is.atomic(x) && !is.null(dim(x))) return(opaque(x))
+  if (inherits(x, "mts")) warning("The times of a time series are left out. Put them in a column to keep them.")
   if (length(dim(x)) > 1) return(flagged(encode(slices(x)), "isMatrix"))
   if (inherits(x, c("factor", "numeric_version"))) return(encode(named_as(as.character(x), x)))
   if (inherits(x, "Date")) return(encode(named_as(with_whole_year(format(x, "%Y-%m-%d")), x)))
@@ -64,10 +65,13 @@ encode_frame <- function(x) {
 }
 
 # Row names that say something, such as the ids of ranef(): neither the rows' numbers nor the values of
-# a column, to which rbind() may have added a number.
+# a column, to which rbind() may have added a number. Beside a column that labels the rows, numbers are old row numbers.
 has_own_row_names <- function(x) {
   labels <- .row_names_info(x, 0L)
   if (!is.character(labels)) return(FALSE)
+  has_label_column <- any(vapply(unclass(x), function(column) is.factor(column) || is.character(column), NA)) ||
+    any(grepl("^(id|subj.*|usubjid)$", names(x), ignore.case = TRUE))
+  if (has_label_column && all(grepl("^[0-9.]+$", labels))) return(FALSE)
   stems <- sub("[.][0-9]+$", "", labels)
   is_copied <- function(column) {
     is.atomic(column) && length(column) == length(labels) && isTRUE(all(labels == as.character(column) | stems == as.character(column)))

@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import type { Report } from "../../call/report.js";
+import { WarningList } from "../../call/warning-list.js";
 import { MAX_WARNINGS } from "../../limits.js";
 
 const TAIL_LINES = 20;
@@ -10,9 +11,9 @@ const TAIL_LINES = 20;
  */
 export class Transcript {
   readonly #report: Report;
-  readonly #messages = new Set<string>();
+  readonly #messages = new WarningList();
   readonly #tail: string[] = [];
-  #unseen = 0;
+  #count = 0;
   #isInTraceback = false;
 
   constructor(report: Report) {
@@ -24,8 +25,10 @@ export class Transcript {
     if (kind === "stderr" && this.#skipsTraceback(text)) return;
     if (kind === "warning") this.#report.warn(text || "R gave a warning with no text.");
     if (kind === "warning" || text === "" || this.#report.takeProgressLine(text)) return;
-    if (this.#messages.size < MAX_WARNINGS) this.#messages.add(text);
-    else if (!this.#messages.has(text)) this.#unseen += 1;
+    if (!this.#messages.has(text)) {
+      this.#count += 1;
+      this.#messages.add(text);
+    }
     if (kind === "stderr" && this.#tail.push(text.slice(0, 500)) > TAIL_LINES) this.#tail.shift();
   }
 
@@ -35,8 +38,9 @@ export class Transcript {
   }
 
   end(): void {
-    for (const message of this.#messages) this.#report.warn(message);
-    this.#report.countUnseen(this.#unseen);
+    const messages = this.#messages.atMost(MAX_WARNINGS);
+    for (const message of messages) this.#report.warn(message);
+    this.#report.countUnseen(this.#count - messages.length);
   }
 
   /** After a crash R lists its calls, which are mostly the worker's own and would bury the cause. */
