@@ -20,14 +20,14 @@ export function asOfFields(
   fileTime: string | undefined,
 ): JsonObject {
   const { field, required, staleAfterMs } = tool.asOf;
-  const stated = reported ?? report.asOf;
+  const stated = [reported, report.asOf].find((value) => String(value ?? "").trim() !== "");
   const time = stated ?? fileTime;
   if (time === undefined) {
     if (required) throw new ToolError(`The tool reported no ${field}, and its manifest requires one.`);
     if (staleAfterMs !== undefined)
       report.caution(`The data's age is unknown: the tool reported no ${field}.`);
-    const keepsNull = reported === null && own(tool.outputSchema?.properties, field) !== undefined;
-    return keepsNull ? { [field]: null } : {};
+    const keepsBlank = reported !== undefined && own(tool.outputSchema?.properties, field) !== undefined;
+    return keepsBlank ? { [field]: reported } : {};
   }
   const staleness = staleAfterMs === undefined ? undefined : stalenessWarning(field, time, staleAfterMs);
   if (staleness) report.caution(staleness);

@@ -115,7 +115,8 @@ function dataRecords(records: string[][], width: number): string[][] {
   // With one column, an empty line between values is a missing value.
   const kept =
     width === 1 ? records.slice(0, records.findLastIndex(hasContent) + 1) : records.filter(hasContent);
-  if (mayHaveRowNames(kept, width))
+  // `write.table` gives its row names no header. With an empty last column, each value would move one column on.
+  if (kept.length > 0 && kept.every((record) => record.length === width + 1))
     throw new ToolError(
       `Each row of the output has ${width + 1} cells, but its header has ${width}. If the first is R's row name, ` +
         "write the table with row.names = FALSE. Else give the header the missing name or separator.",
@@ -128,21 +129,13 @@ function dataRecords(records: string[][], width: number): string[][] {
   );
 }
 
-/** `write.table` gives its row names no header. With an empty last column, each value would move one column on. */
-function mayHaveRowNames(records: string[][], width: number): boolean {
-  return (
-    records.length > 0 &&
-    records.every((record) => record.length === width + 1) &&
-    new Set(records.map(([first]) => first)).size === records.length
-  );
-}
-
-/** A cell with a row's worth of separators for each of its line ends. */
+/** A cell with a row's worth of separators for each of its line ends. One before a space is punctuation. */
 function warnOfJoinedRows(records: string[][], delimiter: string, report: Report): void {
   const holdsRows = (cell: string, _: number, { length }: string[]): boolean =>
     length > 1 &&
     cell.includes("\n") &&
-    cell.split(delimiter).length - 1 >= (cell.split(/\n\s*/).length - 1) * (length - 1);
+    cell.replaceAll(`${delimiter} `, "").split(delimiter).length - 1 >=
+      (cell.split(/\n\s*/).length - 1) * (length - 1);
   const joined = records.findIndex((record) => record.some(holdsRows));
   if (joined >= 0)
     report.caution(

@@ -27,8 +27,8 @@ export async function attachFiles(
   for (const name of names) {
     try {
       const { bytes, totalBytes } = await readInside(scratch, name, Math.max(0, room));
-      const block = await contentBlock(name, bytes);
-      if (totalBytes > bytes.length || jsonSize(block) > room) {
+      const block = totalBytes > bytes.length ? undefined : await contentBlock(name, bytes);
+      if (!block || jsonSize(block) > room) {
         report.caution(`${name} (${totalBytes} bytes) is not attached: it does not fit in maxOutput.`);
         continue;
       }
@@ -43,6 +43,8 @@ export async function attachFiles(
 async function contentBlock(name: string, bytes: Buffer): Promise<ContentBlock> {
   const contents = await fileContents(name, bytes);
   const { mimeType } = contents;
+  // A host refuses the whole reply for one broken image.
+  if (IMAGE_TYPES.has(mimeType) && bytes.length === 0) throw new Error(`${name} is empty.`);
   if (IMAGE_TYPES.has(mimeType)) return { type: "image", mimeType, data: bytes.toString("base64") };
   return { type: "resource", resource: { uri: `attachment:///${encodePath(name)}`, ...contents } };
 }

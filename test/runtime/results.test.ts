@@ -63,6 +63,7 @@ beforeAll(async () => {
       { cwd: "{{@scratch}}" },
       { attach: ["*.txt"] },
     ),
+    script("empty_image", ": > a.png", { cwd: "{{@scratch}}" }, { attach: ["*.png"] }),
     script("latin1", String.raw`printf '\265g'`),
     script("progress", "echo '@progress 1/2 fitting' >&2; sleep 0.2; echo done"),
   ];
@@ -188,7 +189,7 @@ describe("tables", () => {
     [",", 'n,note\n1,"5\\" in C:\\x"\n', ['5" in C:\\x']],
     [",", 'n,note\n1,"C:\\"\n2,"a\nb"\n', ["C:\\", "a\nb"]],
     [",", 'n,note\n1,5" tall\n2,"a\nb"\n', ['5" tall', "a\nb"]],
-    [",", "n,note\n1,a,\n1,b,\n", ["a", "b"]],
+    [",", 'n,note\n1,"mild, brief\ngone"\n', ["mild, brief\ngone"]],
     ["\t", 'n\tnote\n1\t"a\n2\t"b"\n', ['"a', '"b"']],
   ])("quotes and separators change no cell: %j %j", (separator, out, notes) => {
     const report = new Report();
@@ -345,4 +346,14 @@ describe("files of the scratch folder", () => {
     });
     expect((await server.call("linked_attachment")).content).toEqual([{ type: "text", text: "ok\n" }]);
   });
+});
+
+test.each(['""', "[]"])("%s is no as-of time", async (blank) => {
+  expect((await print("dated", `{"cut_off": ${blank}}`)).text).toContain("reported no cut_off");
+});
+
+test("an empty image is not attached", async () => {
+  const { content } = await server.call("empty_image");
+  expect(content.map(({ type }) => type)).not.toContain("image");
+  expect(content[0].text).toContain("a.png is empty");
 });
