@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { dirname, extname, resolve } from "node:path";
+import { basename, dirname, extname, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Loader, Message, Plugin } from "esbuild";
 import { messageOf } from "../runtime/errors.js";
@@ -7,6 +7,7 @@ import { type Handlers, handlerKey } from "../runtime/handler.js";
 import { packageFile, resolveLocation, SHIPPED_PREFIX } from "../runtime/locations.js";
 import type { Location } from "../runtime/spec.js";
 import { suggest } from "../runtime/suggest.js";
+import { literal } from "./codegen/escape.js";
 import { type Diagnostic, ManifestError } from "./diagnostic.js";
 import type { Manifest } from "./manifest/load.js";
 
@@ -14,51 +15,59 @@ export const RUNTIME_FILE = "dist/runtime.js";
 
 /** A shipped manifest's handlers are compiled with the package. */
 export function handlerFile(baseDir: string, module: Location): string {
-  if (!module.startsWith(SHIPPED_PREFIX)) return resolveLocation(baseDir, module);
+  if (!isShipped(module)) return resolveLocation(baseDir, module);
   return packageFile(`dist/manifests/${module.slice(SHIPPED_PREFIX.length).replace(/\.ts$/, ".js")}`);
 }
 
 export interface CompiledHandlers {
-  /** What to import for each handler module. */
-  urls: Map<Location, string>;
+  /** What to import for the user's modules. They are one bundle, so that they share what they both import. */
+  url?: string;
   diagnostics: Diagnostic[];
   /** The source files that went in. */
   sources: string[];
 }
 
+const isShipped = (module: Location): boolean => module.startsWith(SHIPPED_PREFIX);
+
 /** Compiles the manifest's handlers without running them, and finds syntax errors and missing exports. */
-export async function compileHandlers({ baseDir, handlers }: Manifest): Promise<CompiledHandlers> {
-  const compiled: CompiledHandlers = { urls: new Map(), diagnostics: [], sources: [] };
-  for (const module of new Set(handlers.map(({ value }) => value.module))) {
-    const file = handlerFile(baseDir, module);
-    if (module.startsWith(SHIPPED_PREFIX)) {
-      compiled.urls.set(module, pathToFileURL(file).href);
-      continue;
-    }
-    const { code, exports, errors, inputs } = await compile(file);
-    compiled.sources.push(...inputs);
-    compiled.diagnostics.push(...errors.map((error) => diagnosticOf(error, file)));
-    if (errors.length > 0) continue;
-    const named = `${code}\n//# sourceURL=${pathToFileURL(file).href}`;
-    compiled.urls.set(module, `data:text/javascript;base64,${Buffer.from(named).toString("base64")}`);
-    for (const { value, place } of handlers)
-      if (value.module === module && !exports.includes(value.export))
-        compiled.diagnostics.push({
-          severity: "error",
-          ...place.position,
-          message: `${module} has no export "${value.export}".`,
-          suggestion:
-            exports.length > 0 ? suggest(value.export, exports) : "Put `export` before the function.",
-        });
+export async function compileHandlers(manifest: Manifest): Promise<CompiledHandlers> {
+  const { baseDir, file, handlers } = manifest;
+  const own = handlers.filter(({ value }) => !isShipped(value.module));
+  const modules = new Map(own.map(({ value }) => [value.module, handlerFile(baseDir, value.module)]));
+  if (modules.size === 0) return { diagnostics: [], sources: [] };
+  try {
+    const { code, exportsOf, sources } = await compile(file, modules);
+    const diagnostics = own.flatMap(({ value, place }): Diagnostic[] => {
+      const exports = exportsOf(value.module);
+      if (exports.includes(value.export)) return [];
+      const suggestion =
+        exports.length > 0 ? suggest(value.export, exports) : "Put `export` before the function.";
+      const message = `${value.module} has no export "${value.export}".`;
+      return [{ severity: "error", ...place.position, message, suggestion }];
+    });
+    const named = `${code}\n//# sourceURL=${pathToFileURL(file).href}#handlers`;
+    return {
+      url: `data:text/javascript;base64,${Buffer.from(named).toString("base64")}`,
+      diagnostics,
+      sources,
+    };
+  } catch (error) {
+    const diagnostics = buildErrors(error).map((message) => diagnosticOf(message, file));
+    return { diagnostics, sources: [...modules.values(), ...diagnostics.map((fault) => fault.file)] };
   }
-  return compiled;
 }
 
-export async function importHandlers({ handlers }: Manifest, { urls }: CompiledHandlers): Promise<Handlers> {
+export async function importHandlers(
+  { baseDir, handlers }: Manifest,
+  { url = "" }: CompiledHandlers,
+): Promise<Handlers> {
   const imported: Record<string, unknown> = {};
   for (const { value, place } of handlers) {
     try {
-      imported[handlerKey(value)] = (await import(urls.get(value.module) ?? ""))[value.export];
+      const module = isShipped(value.module)
+        ? import(pathToFileURL(handlerFile(baseDir, value.module)).href)
+        : (await import(url))[value.module]();
+      imported[handlerKey(value)] = (await module)[value.export];
     } catch (error) {
       const message = `${value.module} failed while it was loaded: ${messageOf(error).slice(0, 1000)}`;
       throw new ManifestError([{ severity: "error", ...place.position, message }]);
@@ -67,36 +76,43 @@ export async function importHandlers({ handlers }: Manifest, { urls }: CompiledH
   return imported;
 }
 
+/** The code exports, under each module's location, a function that loads it. */
 async function compile(
-  file: string,
-): Promise<{ code: string; exports: string[]; errors: Message[]; inputs: string[] }> {
+  manifestFile: string,
+  modules: Map<Location, string>,
+): Promise<{ code: string; exportsOf(module: Location): string[]; sources: string[] }> {
   const { build } = await import("esbuild");
-  try {
-    const { outputFiles, metafile } = await build({
-      entryPoints: [file],
-      absWorkingDir: dirname(file),
-      bundle: true,
-      write: false,
-      metafile: true,
-      format: "esm",
-      platform: "node",
-      target: "node20",
-      logLevel: "silent",
-      banner: { js: requireBanner(JSON.stringify(file)) },
-      plugins: [
-        runtimeAt(pathToFileURL(packageFile(RUNTIME_FILE)).href),
-        ownImportMeta((source) => JSON.stringify(pathToFileURL(source).href)),
-      ],
-    });
-    return {
-      code: outputFiles[0]?.text ?? "",
-      exports: Object.values(metafile.outputs).flatMap((output) => output.exports),
-      errors: [],
-      inputs: Object.keys(metafile.inputs).map((input) => resolve(dirname(file), input)),
-    };
-  } catch (error) {
-    return { code: "", exports: [], errors: buildErrors(error), inputs: [file] };
-  }
+  const [folder, files] = [dirname(manifestFile), [...modules.values()]];
+  const loaders = [...modules].map(
+    ([module, file], at) =>
+      `const load${at} = () => import(${literal(file)}); export { load${at} as ${literal(module)} };`,
+  );
+  const { outputFiles, metafile } = await build({
+    stdin: { contents: loaders.join("\n"), resolveDir: folder },
+    // Only as an entry point does a module tell its exports.
+    entryPoints: files.map((file, at) => ({ in: file, out: String(at) })),
+    absWorkingDir: folder,
+    outdir: ".",
+    bundle: true,
+    write: false,
+    metafile: true,
+    format: "esm",
+    platform: "node",
+    target: "node20",
+    logLevel: "silent",
+    banner: { js: requireBanner(literal(files[0] ?? manifestFile)) },
+    plugins: [
+      runtimeAt(pathToFileURL(packageFile(RUNTIME_FILE)).href),
+      ownImportMeta((source) => literal(pathToFileURL(source).href)),
+    ],
+  });
+  return {
+    code: outputFiles.find(({ path }) => basename(path) === "stdin.js")?.text ?? "",
+    exportsOf: (module) => metafile.outputs[`${[...modules.keys()].indexOf(module)}.js`]?.exports ?? [],
+    sources: Object.keys(metafile.inputs).flatMap((input) =>
+      input === "<stdin>" ? [] : resolve(folder, input),
+    ),
+  };
 }
 
 /** What ES modules lack but bundled code may use. `url` is the code for the bundle's own URL. */
@@ -105,7 +121,7 @@ export function requireBanner(url: string): string {
     'import { createRequire as __createRequire } from "node:module";',
     'import { dirname as __folderOf } from "node:path";',
     'import { fileURLToPath as __pathOf } from "node:url";',
-    `const require = __createRequire(${url});`,
+    `const __ownUrl = ${url}, require = __createRequire(__ownUrl);`,
   ].join(" ");
 }
 
@@ -117,18 +133,23 @@ export function runtimeAt(path: string): Plugin {
   };
 }
 
-/** Keeps `import.meta` true for each source file. `urlOf` gives the code for a file's URL. */
+/** Keeps `import.meta`, `__dirname` and `__filename` true for each source file. `urlOf` gives the code for a file's URL. */
 export function ownImportMeta(urlOf: (source: string) => string): Plugin {
   return {
     name: "own-import-meta",
     setup: (build) =>
-      build.onLoad({ filter: /\.m?[jt]s$/ }, async ({ path }) => {
+      build.onLoad({ filter: /\.[cm]?[jt]s$/ }, async ({ path }) => {
         const source = readFileSync(path, "utf8");
-        if (!source.includes("import.meta")) return undefined;
+        if (!/import\.meta|__(dir|file)name/.test(source)) return undefined;
         const loader: Loader = extname(path).endsWith("ts") ? "ts" : "js";
         const url = urlOf(path);
         const banner = `const __meta = { url: ${url}, filename: __pathOf(${url}), dirname: __folderOf(__pathOf(${url})) };`;
-        const options = { loader, banner, define: { "import.meta": "__meta" }, sourcefile: path };
+        const define = {
+          "import.meta": "__meta",
+          __dirname: "__meta.dirname",
+          __filename: "__meta.filename",
+        };
+        const options = { loader, banner, define, sourcefile: path };
         return { contents: (await build.esbuild.transform(source, options)).code };
       }),
   };

@@ -2,6 +2,7 @@ import { existsSync, lstatSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { globSync } from "tinyglobby";
 import { isInside } from "../../runtime/confine.js";
+import { attempt } from "../../runtime/errors.js";
 import * as runtime from "../../runtime/index.js";
 import { RUNNER_FILE } from "../../runtime/jobs/executors/executor.js";
 import { packageFile, resolveLocation, SHIPPED_PREFIX } from "../../runtime/locations.js";
@@ -125,9 +126,15 @@ function workingFolders({ spec, baseDir }: Manifest): string[] {
 
 function replaceBuild(outDir: string, files: Map<string, Content>): void {
   const inventory = join(outDir, INVENTORY);
-  const listed: string[] = existsSync(inventory) ? JSON.parse(readFileSync(inventory, "utf8")) : [];
+  const listed = existsSync(inventory) ? attempt(() => JSON.parse(readFileSync(inventory, "utf8"))) : [];
+  if (!Array.isArray(listed))
+    throw new CommandError(
+      `${displayPath(inventory)} is damaged, so the earlier build's files are unknown. Remove that build, or choose another --out.`,
+    );
   const earlier = new Set(
-    listed.map((path) => join(outDir, path)).filter((path) => isInside(outDir, path) && existsSync(path)),
+    listed
+      .map((path) => join(outDir, String(path)))
+      .filter((path) => isInside(outDir, path) && existsSync(path)),
   );
   for (const path of files.keys())
     if (!earlier.has(path) && lstatSync(path, { throwIfNoEntry: false }))

@@ -95,13 +95,15 @@ export async function bundleHandlers(
       file: handlerFile(baseDir, handler.module),
     })),
   };
+  // `import.meta` itself would make esbuild take a CommonJS file for an ES module.
   const urlOf = (source: string): string =>
-    `new URL(${literal(folderUrl(wayTo(source)).slice(0, -1))}, import.meta.url).href`;
+    `new URL(${literal(folderUrl(wayTo(source)).slice(0, -1))}, __ownUrl).href`;
   try {
     return await bundle({
       stdin: { contents: fillFile("build/handlers.js", view), resolveDir: baseDir },
       outfile: "handlers.js",
       absWorkingDir: dirname(file),
+      tsconfigRaw: undefined,
       banner: { js: requireBanner("import.meta.url") },
       plugins: [runtimeAt("./runtime.js"), ownImportMeta(urlOf)],
     });

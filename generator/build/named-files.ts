@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { basename, isAbsolute, resolve } from "node:path";
-import { globSync } from "tinyglobby";
+import { escapePath, globSync } from "tinyglobby";
 import { resolveLocation } from "../../runtime/locations.js";
 import { isSecretName } from "../../runtime/private-files.js";
 import type { ArgumentSpec, CommandBinding, ToolSpec } from "../../runtime/spec.js";
@@ -20,7 +20,8 @@ export function namedFiles({ spec, baseDir, files }: Manifest): string[] {
     const dir = resolveLocation(baseDir, tool.dir);
     const own = new Set(filesOfTool(tool, baseDir, dir));
     // A set also visits what is added while it is read.
-    for (const file of own) for (const sourced of sourcedBy(file, dir)) own.add(sourced);
+    for (const file of own)
+      for (const sourced of sourcedBy(file, workDirOf(tool.binding, dir), dir)) own.add(sourced);
     for (const file of own) found.add(file);
   }
   return [...found];
@@ -32,8 +33,13 @@ function filesOfTool({ binding, env }: ToolSpec, baseDir: string, dir: string): 
   return binding.kind === "command" ? [...inEnv, ...filesOfCommand(binding, dir)] : inEnv;
 }
 
-function filesOfCommand({ program, args, cwd, stage }: CommandBinding, dir: string): string[] {
-  const workDir = cwd.includes("{{") ? dir : resolve(dir, cwd);
+function workDirOf(binding: ToolSpec["binding"], dir: string): string {
+  return binding.kind === "command" && !binding.cwd.includes("{{") ? resolve(dir, binding.cwd) : dir;
+}
+
+function filesOfCommand(binding: CommandBinding, dir: string): string[] {
+  const { program, args, stage } = binding;
+  const workDir = workDirOf(binding, dir);
   return [
     ...(program.includes("/") ? fileNamedBy(program, dir, dir) : []),
     ...templatesOf(args).flatMap((text) => fileNamedBy(text.replace(/^--?[\w-]+=/, ""), workDir, dir)),
@@ -56,12 +62,14 @@ function fileNamedBy(text: string, workDir: string, dir: string): string[] {
   return !isAbsolute(written) && !isSecretName(basename(path)) && isFile(path) ? [path] : [];
 }
 
-function sourcedBy(file: string, dir: string): string[] {
+// Comments and strings are matched too, so that nothing inside them is taken for a call.
+const SOURCE_CALL =
+  /#.*|\bsource\(\s*(?:file\s*=\s*)?["']([^"'\n]+)["']|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'/g;
+
+function sourcedBy(file: string, workDir: string, dir: string): string[] {
   if (!/\.r$/i.test(file)) return [];
-  const calls = readFileSync(file, "utf8").matchAll(
-    /^[^#\n]*\bsource\(\s*(?:file\s*=\s*)?["']([^"'\n]+)["']/gm,
-  );
-  return [...calls].flatMap(([, path = ""]) => fileNamedBy(path, dir, dir));
+  const calls = readFileSync(file, "utf8").matchAll(SOURCE_CALL);
+  return [...calls].flatMap(([, path]) => (path ? fileNamedBy(path, workDir, dir) : []));
 }
 
 function matchAll(patterns: string[], cwd: string): string[] {
@@ -69,7 +77,13 @@ function matchAll(patterns: string[], cwd: string): string[] {
   return patterns
     .filter((pattern) => !pattern.startsWith("!"))
     .flatMap((pattern) => {
-      const files = globSync(pattern, { cwd, absolute: true, ignore: [...excluded, "**/node_modules"] });
+      // A name such as `old (2).csv` would be read as a pattern.
+      const literal = isFile(resolve(cwd, pattern)) ? escapePath(pattern) : undefined;
+      const files = globSync(literal ?? pattern, {
+        cwd,
+        absolute: true,
+        ignore: [...excluded, "**/node_modules"],
+      });
       if (files.length === 0) throw new CommandError(`No file in ${displayPath(cwd)} matches ${pattern}.`);
       return files.map((file) => resolve(file));
     });

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { dirname, isAbsolute, resolve } from "node:path";
+import type { PathSetting } from "../../runtime/spec.js";
 import { defaultOf } from "../../runtime/variables.js";
 import { displayPath, formatDiagnostics } from "../diagnostic.js";
 import * as toolcast from "../index.js";
@@ -9,11 +10,14 @@ export async function build(reference: string, flags: { out?: string }): Promise
   if (warnings.length > 0) console.error(`${formatDiagnostics(warnings)}\n`);
   console.log(`Built ${spec.name}. Run it with: node ${displayPath(entry)}`);
   if (baseDir !== dirname(entry)) console.log(`Its relative paths start at ${displayPath(baseDir)}.`);
-  for (const [name, { path, from }] of Object.entries(spec.roots)) {
-    const fallback = defaultOf(path);
-    if (from === "." && !/^[$~]/.test(fallback) && !existsSync(resolve(baseDir, fallback)))
+  const isLeftBehind = ({ path, from }: PathSetting): boolean =>
+    from === "." && !/^[$~]/.test(defaultOf(path)) && !existsSync(resolve(baseDir, defaultOf(path)));
+  for (const [name, root] of Object.entries(spec.roots))
+    if (isLeftBehind(root))
       console.error(
         `note: the root "${name}" is not in the build. List it under \`files\`, or run with --root ${name}=DIR.`,
       );
-  }
+  const reads = spec.tools.flatMap((tool) => tool.reads).filter((read) => !isAbsolute(defaultOf(read.path)));
+  for (const path of new Set(reads.filter(isLeftBehind).map((read) => read.path)))
+    console.error(`note: ${path}, which \`reads\` names, is not in the build. List it under \`files\`.`);
 }

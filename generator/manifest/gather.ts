@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { globSync, isDynamicPattern } from "tinyglobby";
 import { messageOf } from "../../runtime/errors.js";
@@ -164,7 +165,7 @@ function includesOf({ include }: Outline): { from: Located<string>; set: Fields<
 
 function openIncluded({ value, place }: Located<string>, sources: Sources): Source[] {
   const { source } = place;
-  if (isDynamicPattern(value)) {
+  if (isDynamicPattern(value) && !existsSync(source.resolve(value))) {
     const paths = globSync(value, { cwd: dirname(source.file) }).sort();
     if (paths.length === 0)
       place.error(`No file matches ${value}.`, "A pattern starts at the folder of this file.");

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { toolcast } from "../support/cli.js";
+import { cli, toolcast } from "../support/cli.js";
 import { connect } from "../support/client.js";
 import { folderWith } from "../support/folders.js";
 
@@ -56,6 +56,57 @@ test("a handler may await at its top and find files beside itself", async () => 
   const server = await start();
   expect((await server.call("a")).text).toBe("beside");
   expect(server.stderr()).toContain("printed while loading");
+});
+
+test("finds each source() call, from the command's own folder, and takes odd names literally", async () => {
+  const { out } = await built({
+    "toolcast.yaml": `include: ["old (2)/t.yaml"]\nfiles: ["old (2)/a.csv"]\n${manifestOf("name: a, command: { argv: [Rscript, a.R], cwd: s }")}`,
+    "s/a.R": 'mark <- "#"; source("b.R"); source("c.R")',
+    "s/b.R": "",
+    "s/c.R": "",
+    "old (2)/t.yaml": "- { name: b, description: d, command: [echo] }",
+    "old (2)/a.csv": "",
+  });
+  for (const name of ["s/b.R", "s/c.R", "old (2)/a.csv"])
+    expect(existsSync(join(out, name)), name).toBe(true);
+});
+
+test("handlers share their imports, follow tsconfig and know __dirname, served or built", async () => {
+  const { cwd, out } = await built({
+    "toolcast.yaml": `files: [lib/step.txt]\n${manifestOf("name: put, handler: ./put.ts#put", "name: get, handler: ./get.ts#get")}`,
+    "tsconfig.json": '{ "compilerOptions": { "paths": { "@/*": ["./lib/*"] } } }',
+    "lib/store.cjs":
+      'exports.store = { n: 0, step: Number(require("fs").readFileSync(__dirname + "/step.txt")) };',
+    "lib/step.txt": "5",
+    "put.ts":
+      'import { store } from "@/store.cjs"; export const put = () => String((store.n += store.step));',
+    "get.ts": 'import { store } from "@/store.cjs"; export const get = () => String(store.n);',
+  });
+  for (const args of [[cli, "serve", cwd], [join(out, "server.mjs")]]) {
+    const server = await connect(args);
+    await server.call("put");
+    expect((await server.call("get")).text).toBe("5");
+  }
+});
+
+test("no tool reads a hidden root through its copy in a build", async () => {
+  const cwd = folderWith({
+    "toolcast.yaml": `roots: { blind: ./blind }\nfiles: [blind/*]\n${manifestOf("name: a, command: { argv: [grep, -rs, 'arm=[A]', .], okExitCodes: [0, 1, 2] }")}`,
+    "blind/key.csv": "arm=A",
+    "open.csv": "arm=A",
+  });
+  await toolcast(["build"], { cwd });
+  expect(readFileSync(join(cwd, "build/s/blind/key.csv"), "utf8")).toBe("arm=A");
+  expect((await toolcast(["call", ".", "a"], { cwd })).stdout.trim()).toBe("./open.csv:arm=A");
+});
+
+test("a damaged list of a build's files is named", async () => {
+  const { out, build } = await built({ "toolcast.yaml": manifestOf("name: a, command: [echo]") });
+  writeFileSync(join(out, "toolcast/files.json"), "<<<<<<<");
+  expect(await build()).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("files.json is damaged"),
+  });
 });
 
 test("a second build removes its own old files, and never touches a person's", async () => {

@@ -9,18 +9,28 @@ const NOT_SEARCHED = /^(\.git|node_modules|renv|site-packages|conda-meta)$/;
 export const MAX_SEARCHED_FOLDERS = 1000;
 const SYSTEM_SEARCH_EVERY_MS = 30_000;
 
-/** The `.env*` and `.Renviron` files of a project, nearest first, but not inside the folders to `skip`. */
+/** A project's `.env*` and `.Renviron` files and its built servers, nearest first, but not inside the folders to `skip`. */
 export function projectSecrets(project: string, skip: string[]): string[] {
   const secrets: string[] = [];
   const folders = [project];
-  for (const folder of folders)
-    for (const { name } of notableIn(entriesOf(folder))) {
+  for (const folder of folders) {
+    const entries = entriesOf(folder);
+    // A build may hold copies of roots that the tool does not name.
+    if (folder !== project && isBuiltServer(entries)) {
+      secrets.push(folder);
+      continue;
+    }
+    for (const { name } of notableIn(entries)) {
       const path = join(folder, name);
       if (isSecretName(name)) secrets.push(path);
       else if (folders.length < MAX_SEARCHED_FOLDERS && !skip.includes(path)) folders.push(path);
     }
+  }
   return secrets;
 }
+
+const isBuiltServer = (entries: Dirent[]): boolean =>
+  ["server.mjs", "toolcast"].every((wanted) => entries.some(({ name }) => name === wanted));
 
 const notableByListing = new WeakMap<Dirent[], Dirent[]>();
 
