@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { cli } from "../support/cli.js";
@@ -53,6 +53,22 @@ test.each([1, 2])(
     expect((await slow).text).toBe("done\n");
   },
 );
+
+test("serve --watch outlasts a folder that is replaced, as by a checkout", async () => {
+  const { client, folder, stderr } = await serve("name: s\ninclude: [tools/*.yaml]", {
+    files: { "tools/a.yaml": tool("a") },
+    flags: ["--watch"],
+  });
+  const names = async () => (await client.listTools()).tools.map(({ name }) => name);
+  expect(await names()).toEqual(["a"]);
+  rmSync(join(folder, "tools"), { recursive: true });
+  await expect.poll(stderr).toContain("No file matches");
+  mkdirSync(join(folder, "tools"));
+  for (const name of ["b", "c"]) {
+    save(folder, "tools/b.yaml", tool(name));
+    await expect.poll(names).toEqual([name]);
+  }
+});
 
 test("generate --watch starts on a broken manifest, and follows its edits", async () => {
   const cwd = folderWith({ "toolcast.yaml": "name: s\ntools: [{ name: broken }]" });
