@@ -30,7 +30,17 @@ export function compareMarks(oldRoot: ObjectSchema, newRoot: ObjectSchema, repor
         report("note", `${name} has another default: it ${wasAndIs(was, is)}.`);
     }
     const oldParts = partsOf(old);
-    for (const [step, parts] of partsOf(current)) visit(oldParts.get(step) ?? [], parts, path + step);
+    for (const [step, parts] of partsOf(current)) {
+      // One path has become a list.
+      if (step === "[]" && !oldParts.has(step) && rootsOf(before, oldRoot).some(Boolean))
+        compareRoots(
+          rootsOf(before, oldRoot),
+          rootsOf(parts, newRoot),
+          placeName("input", path + step),
+          report,
+        );
+      visit(oldParts.get(step) ?? [], parts, path + step);
+    }
     open.delete(pair);
   }
 

@@ -63,6 +63,13 @@ function compareResults(before: ToolSpec, after: ToolSpec, report: Report): void
   if (before.outputSchema && after.outputSchema)
     compareSchemas(before.outputSchema, after.outputSchema, "output", report);
   else if (before.outputSchema) report("breaking", "Its outputSchema was removed.");
+  else if (
+    after.outputSchema &&
+    was === "rows" &&
+    after.binding.kind === "command" &&
+    /[ct]sv/.test(after.binding.output)
+  )
+    report("unjudged", "Its cells were text, and its new outputSchema may give them other types.");
   else if (was && is && was !== is)
     report([was, is].includes("text") ? "breaking" : "unjudged", `Its result was ${was}, and is now ${is}.`);
   if (before.asOf.field !== after.asOf.field)
@@ -75,7 +82,7 @@ function compareResults(before: ToolSpec, after: ToolSpec, report: Report): void
     report("widening", `It may now hand out the files that match ${pattern}.`);
 }
 
-/** What counts as a warning, and as a success. */
+/** What counts as a warning, an option and a success. */
 function compareCommands({ binding: before }: ToolSpec, { binding: after }: ToolSpec, report: Report): void {
   if (after.kind !== "command") return;
   const { stderr, okExitCodes } = before.kind === "command" ? before : { stderr: "warn", okExitCodes: [] };
@@ -83,6 +90,11 @@ function compareCommands({ binding: before }: ToolSpec, { binding: after }: Tool
     if (after.stderr === "ignore") report("breaking", "It no longer passes warnings on.");
     else report("unjudged", `It may pass fewer warnings on: stderr ${wasAndIs(stderr, after.stderr)}.`);
   }
+  if (before.kind === "command" && before.args.includes("--") && !after.args.includes("--"))
+    report(
+      "unjudged",
+      "Its arguments have lost their --, so a value that starts with a dash may now be refused.",
+    );
   for (const code of added(after.okExitCodes, okExitCodes))
     report("breaking", `The exit status ${code} is now an error.`);
   for (const code of added([0, ...okExitCodes], after.okExitCodes))
@@ -90,8 +102,12 @@ function compareCommands({ binding: before }: ToolSpec, { binding: after }: Tool
 }
 
 /** The variables that have no default. */
-function neededVariables({ env, reads, job }: ToolSpec): string[] {
-  return JSON.stringify([env, reads, job]).match(/(?<=(?<!\$|:-)\$\{)\w+(?=\})/g) ?? [];
+function neededVariables({ env, reads, job, binding }: ToolSpec): string[] {
+  const namesIn = (settings: unknown): string[] =>
+    JSON.stringify(settings).match(/(?<=(?<!\$|:-)\$\{)\w+(?=\})/g) ?? [];
+  if (binding.kind !== "command") return namesIn([env, reads, job]);
+  // The tool's own `env` may name its program.
+  return [...namesIn([env, reads, job, binding.cwd]), ...added(Object.keys(env), namesIn(binding.program))];
 }
 
 /** Undefined where only the tool's code decides. */

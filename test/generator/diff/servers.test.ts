@@ -72,6 +72,22 @@ test.each([
     tool(input({ type: "array" })),
     "widening tool t: The input file[] lost its x-root",
   ],
+  [
+    {},
+    tool(input({ anyOf: [path, { type: "array", items: { type: "string" } }] })),
+    "widening tool t: The input file[] lost its x-root",
+  ],
+  [
+    command({ argv: ["${CAT:-cat}", "{{file}}"] }),
+    command({ argv: ["${CAT}", "{{file}}"] }),
+    "breaking tool t: The server no longer starts",
+  ],
+  [command({ argv: ["cat", "--", "{{file}}"] }), {}, "unjudged tool t: Its arguments have lost their --"],
+  [
+    command({ output: "csv" }),
+    tool({ command: { argv: TOOL.command, output: "csv" }, outputSchema: { type: "object" } }),
+    "unjudged tool t: Its cells were text",
+  ],
   [{}, tool(input({ ...path, "x-allow-dash": true })), "widening tool t: The input file may now start with"],
   [tool({ scopes: ["phi"] }), {}, "widening tool t: It no longer needs the scope phi."],
   [tool({ confirm: true }), {}, "widening tool t: It no longer asks"],
