@@ -12,7 +12,7 @@ import type { ToolTest } from "../manifest/tests.js";
 import { mask, unmet } from "./compare.js";
 import { mapTexts, scrub } from "./scrub.js";
 import { callToEnd, type Session, withSession } from "./session.js";
-import { type Snapshot, snapshotOf } from "./snapshot.js";
+import { type Snapshot, snapshotOf, withoutStaleness } from "./snapshot.js";
 import { GoldenFiles, type Verdict } from "./store.js";
 
 const LISTING = { tool: "tools/list", name: "what clients see", key: "tools" };
@@ -115,7 +115,9 @@ async function runTest(
       if (!mask(snapshot.result ?? {}, path)) faults.push(`mask: the result has no ${path}.`);
   const hideSecrets = scrubberFor([tool], []);
   if (faults.length > 0) return { status: "failed", detail: hideSecrets(faults.join("\n")) };
-  return files.judge(test.key, mapTexts(snapshot, hideSecrets), test.tolerance);
+  const stored = mapTexts(snapshot, hideSecrets);
+  // Test data that were fresh when they were recorded grow stale by themselves.
+  return files.judge(test.key, stored, test.tolerance, withoutStaleness(stored));
 }
 
 function faultsOf({ result, text, error }: Snapshot, test: ToolTest): string[] {

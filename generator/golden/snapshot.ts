@@ -38,11 +38,13 @@ function describeAttachment(block: Exclude<ContentBlock, { type: "text" }>): Jso
   if (block.type === "resource_link") return { uri: block.uri };
   if (block.type !== "resource") return { mimeType: block.mimeType };
   const { resource } = block;
-  const isPlainText = "text" in resource && !/^image\/|pdf$/.test(resource.mimeType ?? "");
+  // A text that is not UTF-8 comes as bytes.
+  const text = "text" in resource ? resource.text : Buffer.from(resource.blob, "base64").toString("latin1");
+  const isPlainText = !text.includes("\0") && !/^image\/|pdf$/.test(resource.mimeType ?? "");
   return {
     uri: resource.uri,
     mimeType: resource.mimeType,
-    ...(isPlainText && { text: linesOf(resource.text) }),
+    ...(isPlainText && { text: linesOf(text) }),
   };
 }
 
@@ -51,13 +53,32 @@ function withoutFileTime(result: JsonObject, field: string, fileTimes: number[])
   const reported = Date.parse(String(result[field]));
   if (result.as_of_source !== "file_modified" && !fileTimes.some((time) => Math.abs(time - reported) < 1000))
     return result;
+  return { ...freshResult(result), [field]: FILE_TIME };
+}
+
+export function withoutStaleness(snapshot: Snapshot): Snapshot {
+  const { result, text } = snapshot;
+  return {
+    ...snapshot,
+    ...(result && { result: freshResult(result) }),
+    ...(text && { text: freshLines(text) }),
+  };
+}
+
+function freshResult(result: JsonObject): JsonObject {
   const warnings = [result.warnings].flat().filter((warning) => !isStalenessWarning(String(warning)));
-  return { ...result, warnings, [field]: FILE_TIME };
+  return { ...result, warnings };
+}
+
+/** A text starts with its warnings, as a list under a heading. */
+function freshLines(lines: string[]): string[] {
+  const at = lines.findIndex((line) => isStalenessWarning(line.slice("- ".length)));
+  if (at < 0) return lines;
+  return at === 1 && !lines[2]?.startsWith("- ") ? lines.slice(2) : lines.toSpliced(at, 1);
 }
 
 function linesWithoutFileTime(lines: string[], field: string): string[] {
   const end = lines.indexOf("as_of_source: file_modified");
   if (end < 1) return lines;
-  const warnings = lines.slice(0, end - 1).filter((line) => !isStalenessWarning(line.slice("- ".length)));
-  return [...(warnings.length > 1 ? warnings : []), `${field}: ${FILE_TIME}`, ...lines.slice(end)];
+  return [...freshLines(lines.slice(0, end - 1)), `${field}: ${FILE_TIME}`, ...lines.slice(end)];
 }

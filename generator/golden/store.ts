@@ -31,8 +31,8 @@ export class GoldenFiles {
     this.#update = update;
   }
 
-  /** Compares `content` with its golden file. An update leaves numbers that are within tolerance as they were. */
-  judge(key: string, content: object, tolerance = 0): Verdict {
+  /** Compares `content` with its golden file, which may also hold `alsoFine`. An update leaves numbers that are within tolerance as they were. */
+  judge(key: string, content: object, tolerance = 0, alsoFine = content): Verdict {
     const path = this.#pathOf(key);
     const exists = existsSync(path);
     const golden: unknown = attempt(() => JSON.parse(new TextDecoder().decode(readFileSync(path))));
@@ -41,8 +41,10 @@ export class GoldenFiles {
         status: "failed",
         detail: `${displayPath(path)} was written by a newer toolcast. Upgrade to read it.`,
       };
-    const actual = withinTolerance({ format: FORMAT, ...content }, golden, tolerance);
-    if (isDeepStrictEqual(actual, golden)) return { status: "passed" };
+    const [actual, other] = [content, alsoFine].map((one) =>
+      withinTolerance({ format: FORMAT, ...one }, golden, tolerance),
+    );
+    if (isDeepStrictEqual(actual, golden) || isDeepStrictEqual(other, golden)) return { status: "passed" };
     if (this.#update) {
       applyChanges(new Map([[path, textOf(actual)]]), []);
       return { status: "written", detail: displayPath(path) };

@@ -135,3 +135,24 @@ tools:
   expect(stdout).toContain("GET /?key=[hidden]");
   expect(readFileSync(join(cwd, "golden/fetch/passes.golden.json"), "utf8")).toContain("GET /?key=[hidden]");
 });
+
+test("a golden file outlasts its data's freshness, but not a change to a Latin-1 attachment", async () => {
+  const manifest = (staleAfter) => `name: s
+tools:
+  - name: dose
+    description: Gives a file.
+    command: { argv: [sh, dose.sh], output: json }
+    asOf: { staleAfter: ${staleAfter} }
+    attach: ["*.csv"]
+    tests: [{ name: one }]`;
+  const script = (dose) => `printf '${dose} \\265g' > ~/dose.csv; echo '{"as_of": "2020-01-01"}'`;
+  const cwd = folderWith({ "toolcast.yaml": manifest("99999d"), "dose.sh": script(100) });
+  await toolcast(["test", "--update"], { cwd });
+  writeFileSync(join(cwd, "toolcast.yaml"), manifest("7d"));
+  expect(await toolcast(["test"], { cwd })).toMatchObject({ status: 0 });
+  writeFileSync(join(cwd, "dose.sh"), script(999));
+  expect(await toolcast(["test"], { cwd })).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining("999 µg"),
+  });
+});
