@@ -55,7 +55,7 @@ function valueFrom(key: string, texts: string[], schema: Schema | undefined, roo
     return scalarFrom(first, types);
   }
   const whole = texts.length === 1 ? tryJson(first) : undefined;
-  if (Array.isArray(whole)) return whole;
+  if (Array.isArray(whole) || (whole === null && types.has("null"))) return whole;
   if (texts.length === 1 && first === "") return types.has("string") ? "" : [];
   const item = itemOf(schema, root);
   const itemTypes = typesOf(item, root);

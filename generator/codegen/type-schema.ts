@@ -1,5 +1,5 @@
 import { mapValues } from "../../runtime/json.js";
-import { type ObjectSchema, propertyNamesOf, type Schema } from "../../runtime/schema/schema.js";
+import { type ObjectSchema, propertyNamesOf, type Schema, variantsOf } from "../../runtime/schema/schema.js";
 import { comment } from "./escape.js";
 
 export interface TypingRules {
@@ -104,11 +104,21 @@ function objectType(schema: ObjectSchema, rules: TypingRules): ObjectSchema {
 /** The properties that only `required` or a condition names. An object literal could not hold them if its type did not. */
 function untypedNames({ required = [], anyOf, oneOf, allOf = [], ...schema }: ObjectSchema): string[] {
   const conditional = [
-    ...[schema.then ?? true, schema.else ?? true, ...Object.values(schema.dependentSchemas ?? {})],
+    ...[
+      schema.if ?? true,
+      schema.then ?? true,
+      schema.else ?? true,
+      ...Object.values(schema.dependentSchemas ?? {}),
+    ],
     ...[anyOf, oneOf].flatMap((list) => (list && !list.every(describesType) ? list : [])),
     ...allOf.filter((part) => !describesType(part)),
   ];
-  return [...required, ...propertyNamesOf({ anyOf: conditional }, {})];
+  const parts = { anyOf: conditional };
+  return [
+    ...required,
+    ...propertyNamesOf(parts, {}),
+    ...variantsOf(parts, {}).flatMap((part) => part.required ?? []),
+  ];
 }
 
 function arrayType(schema: ObjectSchema, rules: TypingRules): ObjectSchema {

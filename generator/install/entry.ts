@@ -79,7 +79,10 @@ export function earlierEntry(servers: JsonObject, name: string, manifest: Manife
   // A manifest that is gone has been moved here.
   const file = attempt(() => findManifest(words[at + 1] ?? ".").file) ?? manifest.file;
   const isOurs = isToolcast && file === manifest.file;
-  if (isObject(entry) && (isOurs || (entry.command ?? entry.url ?? entry.httpUrl) === undefined))
+  if (
+    isObject(entry) &&
+    (isOurs || (entry.command ?? entry.url ?? entry.httpUrl ?? entry.serverUrl) === undefined)
+  )
     return entry;
   throw new CommandError(
     `The entry "${name}" starts another server, so it is not replaced. Remove it, or give this one another --name.`,

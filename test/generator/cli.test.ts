@@ -20,6 +20,7 @@ tools:
         on: { type: boolean }
         doses: { type: array, items: { type: number } }
         notes: { type: array, items: { type: string } }
+        tags: { type: [array, "null"], items: { type: string } }
         range: { type: object, properties: { from: { type: string } } }
     command: { argv: [cat], stdin: json, output: json }
   - { name: fail, description: Fails., command: ["false"] }
@@ -69,11 +70,12 @@ test("check --format json gives each diagnostic as data", async () => {
 
 test("call types each key=value by the schema", async () => {
   const { stdout } = await cli(
-    'call . echo --json --args {"n":1,"on":false} id=007 n=.5 on=TRUE doses=1,2.5 notes=a,b notes=5 range.from=1.10',
+    'call . echo --json --args {"n":1,"on":false} id=007 n=.5 on=TRUE doses=1,2.5 notes=a,b notes=5 range.from=1.10 tags=null',
   );
   expect(JSON.parse(stdout).structuredContent).toEqual({
     warnings: [],
     ...{ id: "007", n: 0.5, on: true, doses: [1, 2.5], notes: ["a,b", "5"], range: { from: "1.10" } },
+    tags: null,
   });
 });
 

@@ -24,6 +24,12 @@ const CASES = [
     '{ b: "x" }',
     "{ c: 1 }",
   ],
+  ["{ properties: { a: *text }, anyOf: [{ required: [a] }, { required: [b] }] }", "{ b: 1 }", "{ c: 1 }"],
+  [
+    "{ properties: { a: *text }, if: { properties: { b: *text } }, then: { required: [a] } }",
+    "{ b: 1 }",
+    "{ c: 1 }",
+  ],
   ["{ type: string, enum: [9007199254740993] }", '"9007199254740993"', '"9007199254740992"'],
   ["{ type: integer, maximum: 9223372036854775807 }", "1", '"1"'],
 ];

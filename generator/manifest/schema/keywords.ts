@@ -84,6 +84,7 @@ export const FOREIGN_KEYWORDS: Record<string, string> = {
   min: "Use minimum.",
   max: "Use maximum.",
   optional: "A property is optional unless `required` lists it.",
+  discriminator: "Remove it. A `const` in each choice of oneOf tells them apart.",
   $anchor: "Refer to the schema by a pointer, such as #/$defs/name.",
   $dynamicRef: "Use $ref.",
 };

@@ -124,7 +124,10 @@ function checkPart(part: ObjectSchema, place: Place, root: ObjectSchema): void {
   if ("default" in part && !fitsOwnDefault(part, root))
     place
       .at("default")
-      .error("The default does not fit its own schema.", `Change one of them. ${QUOTE_TEXT}`);
+      .error(
+        "The default does not fit its own schema.",
+        part.default === null ? NULL_DEFAULT : `Change one of them. ${QUOTE_TEXT}`,
+      );
   if (part.format !== undefined && !formatNames.some((name) => name === part.format))
     place.at("format").warn(`The format "${part.format}" is not checked.`, suggest(part.format, formatNames));
 }
@@ -147,6 +150,7 @@ function withDefaults(value: unknown, schema: Schema | undefined): unknown {
   return JSON.parse(JSON.stringify({ ...given, ...filled }));
 }
 
+const NULL_DEFAULT = 'Remove the default, or add "null" to the type, as in type: [string, "null"].';
 const QUOTE_TEXT = "Put quotes around a value that is meant as text.";
 
 function lintForHosts(
