@@ -66,29 +66,26 @@ export async function importHandlers(
     try {
       const module = isShipped(value.module)
         ? import(pathToFileURL(handlerFile(baseDir, value.module)).href)
-        : (await import(url))[value.module]();
+        : (await import(url))[value.module];
       imported[handlerKey(value)] = (await module)[value.export];
     } catch (error) {
-      const message = `${value.module} failed while it was loaded: ${messageOf(error).slice(0, 1000)}`;
+      const message = `${value.module}, or other code of the handlers, failed while it was loaded: ${messageOf(error).slice(0, 1000)}`;
       throw new ManifestError([{ severity: "error", ...place.position, message }]);
     }
   }
   return imported;
 }
 
-/** The code exports, under each module's location, a function that loads it. */
+/** The code exports each module under its location. */
 async function compile(
   manifestFile: string,
   modules: Map<Location, string>,
 ): Promise<{ code: string; exportsOf(module: Location): string[]; sources: string[] }> {
   const { build } = await import("esbuild");
   const [folder, files] = [dirname(manifestFile), [...modules.values()]];
-  const loaders = [...modules].map(
-    ([module, file], at) =>
-      `const load${at} = () => import(${literal(file)}); export { load${at} as ${literal(module)} };`,
-  );
+  const entry = [...modules].map(([module, file]) => `export * as ${literal(module)} from ${literal(file)};`);
   const { outputFiles, metafile } = await build({
-    stdin: { contents: loaders.join("\n"), resolveDir: folder },
+    stdin: { contents: entry.join("\n"), resolveDir: folder },
     // Only as an entry point does a module tell its exports.
     entryPoints: files.map((file, at) => ({ in: file, out: String(at) })),
     absWorkingDir: folder,
@@ -100,7 +97,7 @@ async function compile(
     platform: "node",
     target: "node20",
     logLevel: "silent",
-    banner: { js: requireBanner(literal(files[0] ?? manifestFile)) },
+    banner: { js: requireBanner(literal(manifestFile)) },
     plugins: [
       runtimeAt(pathToFileURL(packageFile(RUNTIME_FILE)).href),
       ownImportMeta((source) => literal(pathToFileURL(source).href)),
@@ -140,7 +137,8 @@ export function ownImportMeta(urlOf: (source: string) => string): Plugin {
     setup: (build) =>
       build.onLoad({ filter: /\.[cm]?[jt]s$/ }, async ({ path }) => {
         const source = readFileSync(path, "utf8");
-        if (!/import\.meta|__(dir|file)name/.test(source)) return undefined;
+        const mayUseOlderNames = /\.c?js$/.test(path) && /__(dir|file)name/.test(source);
+        if (!mayUseOlderNames && !source.includes("import.meta")) return undefined;
         const loader: Loader = extname(path).endsWith("ts") ? "ts" : "js";
         const url = urlOf(path);
         const banner = `const __meta = { url: ${url}, filename: __pathOf(${url}), dirname: __folderOf(__pathOf(${url})) };`;

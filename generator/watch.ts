@@ -7,7 +7,7 @@ import { ManifestError } from "./diagnostic.js";
 /** An editor's save is several events. */
 const SETTLE_MS = 100;
 /** A new file of these kinds may be one that an `include` pattern matches, or one that was missing. */
-const MAY_BECOME_SOURCE = /\.(ya?ml|json|[mc]?ts|R)$/i;
+const MAY_BECOME_SOURCE = /\.(ya?ml|[mc]?ts|R)$/i;
 
 /** Takes the files that a run has read, as soon as they are known, so that a run that fails is watched too. */
 export type NoteSources = (files: string[]) => void;

@@ -6,6 +6,7 @@ import { attempt } from "../../runtime/errors.js";
 import * as runtime from "../../runtime/index.js";
 import { RUNNER_FILE } from "../../runtime/jobs/executors/executor.js";
 import { packageFile, resolveLocation, SHIPPED_PREFIX } from "../../runtime/locations.js";
+import { BUILD_INVENTORY } from "../../runtime/private-files.js";
 import { CARRIED_LAUNCHER, installedLauncher } from "../../runtime/sandbox/enforcers/launcher.js";
 import { folderUrl } from "../codegen/render.js";
 import { fillFile } from "../codegen/templates.js";
@@ -19,8 +20,6 @@ import { warmCodeCache } from "./warm.js";
 
 /** In a built server this folder is laid out like the package, so the runtime finds its files in the same way. */
 const PACKAGE = "toolcast";
-/** Lists what the build wrote. No other file in the folder is ever replaced or removed. */
-const INVENTORY = `${PACKAGE}/files.json`;
 
 export interface BuiltServer {
   /** The absolute path of `server.mjs`. */
@@ -125,7 +124,7 @@ function workingFolders({ spec, baseDir }: Manifest): string[] {
 }
 
 function replaceBuild(outDir: string, files: Map<string, Content>): void {
-  const inventory = join(outDir, INVENTORY);
+  const inventory = join(outDir, BUILD_INVENTORY);
   const listed = existsSync(inventory) ? attempt(() => JSON.parse(readFileSync(inventory, "utf8"))) : [];
   if (!Array.isArray(listed))
     throw new CommandError(

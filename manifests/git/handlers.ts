@@ -1,12 +1,11 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
+import { confine } from "toolcast/runtime";
 import type { GitBlameHandler, GitBlameHandlerOutput, GitLogHandler } from "../../generated/git/types.js";
 
-// Paths go to git as they were given: resolved, a tracked link would have its target's history.
-
 export const log: GitLogHandler = async (
-  { revision, author, message, limit, skip },
-  { run, roots, warn, given: { path } },
+  { revision, path, author, message, limit, skip },
+  { run, roots, warn, given },
 ) => {
   warnIfShallow(roots.repo, warn);
   const { stdout } = await run(
@@ -16,13 +15,14 @@ export const log: GitLogHandler = async (
       `--max-count=${limit + 1}`,
       ...(author === undefined ? [] : [`--author=${author}`]),
       ...(message === undefined ? [] : [`--grep=${message}`]),
-      ...[revision, "--", ...(path === undefined ? [] : [String(path) || "."])],
+      ...[revision, "--", ...(path === undefined ? [] : [tracked(roots.repo, given.path) ?? path])],
     ],
     { cwd: roots.repo },
   );
   const lines = stdout.split("\n").filter(Boolean);
   if (lines.length > limit) warn(`There are more commits. Ask again with skip: ${skip + limit}.`);
-  if (lines.length === 0 && path !== undefined) warn(`No commit was found for ${path}. Check its spelling.`);
+  if (lines.length === 0 && path !== undefined && skip === 0 && (author ?? message) === undefined)
+    warn(`No commit was found for ${given.path}. Check its spelling.`);
   const rows = lines.slice(0, limit).map((line) => {
     const [commit = "", name = "", date = "", subject = ""] = line.split("\0");
     return { commit, author: name, date, subject };
@@ -31,14 +31,29 @@ export const log: GitLogHandler = async (
 };
 
 export const blame: GitBlameHandler = async (
-  { revision, first_line, last_line },
+  { path, revision, first_line, last_line },
   { run, roots, warn, given },
 ) => {
   warnIfShallow(roots.repo, warn);
   const range = first_line > 1 || last_line !== undefined ? [`-L${first_line},${last_line ?? ""}`] : [];
-  const argv = ["git", "blame", "--porcelain", "--no-textconv", ...range, revision, "--", String(given.path)];
+  const argv = [
+    "git",
+    "blame",
+    "--porcelain",
+    "--no-textconv",
+    ...range,
+    revision,
+    "--",
+    tracked(roots.repo, given.path) ?? path,
+  ];
   return { rows: readBlame((await run(argv, { cwd: roots.repo })).stdout) };
 };
+
+/** The path with its last part as it was given: resolved, a tracked link would have its target's history. */
+function tracked(repo: string, given: unknown): string | undefined {
+  const folder = confine(repo, dirname(String(given)));
+  return folder && join(folder, basename(String(given)));
+}
 
 function warnIfShallow(repo: string, warn: (text: string) => void): void {
   if (existsSync(join(repo, ".git/shallow")))

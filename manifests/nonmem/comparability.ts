@@ -3,7 +3,7 @@ import { columnOf, dataOptions, describeData } from "./control/data.js";
 import { type Problem, recordsNamed } from "./control/records.js";
 import { type FoundFile, sha256 } from "./files.js";
 import { findModelFile } from "./model-changes.js";
-import { stopInstant } from "./output/listing.js";
+import { stopInstant, ZONE_SLACK_MS } from "./output/listing.js";
 import { mainProblem, modifiedAfter, printedCount, type Run, siblingOf } from "./run.js";
 
 export interface Basis {
@@ -15,8 +15,6 @@ export interface Basis {
   wasCopied: boolean;
 }
 
-/** More than any difference of time zones. */
-const DAY_MS = 24 * 60 * 60 * 1000;
 const LIKELIHOOD_ITEMS = ["ID", "DV", "MDV", "EVID"];
 
 function findData(run: Run): FoundFile | null {
@@ -53,7 +51,8 @@ export async function basisOf(run: Run, hashes: Map<string, string>): Promise<Ba
     recordsNamed(run.problems.slice(0, index + 1).flat(), name).length > 0;
   const hasRoutine = run.listing.sections.some(({ text }) => text.includes("PRIOR SUBROUTINE USER-SUPPLIED"));
   const hasPrior = (hasRecord("PRIOR") || hasRoutine) && !step?.method?.includes("(No Prior)");
-  const isLate = (time?: Date | null): boolean => (time?.getTime() ?? 0) > stopInstant(run.listing) + DAY_MS;
+  const isLate = (time?: Date | null): boolean =>
+    (time?.getTime() ?? 0) > stopInstant(run.listing) + ZONE_SLACK_MS;
   return {
     wasCopied: !run.location.job && isLate(run.written) && isLate(file?.modified),
     doubts: [

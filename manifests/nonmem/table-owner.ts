@@ -4,7 +4,7 @@ import { basename } from "node:path";
 import { ToolError } from "toolcast/runtime";
 import { optionValues, recordsNamed } from "./control/records.js";
 import { decode, type FoundFile, readBytes } from "./files.js";
-import { isListing, LISTING_NAME, stopInstant } from "./output/listing.js";
+import { isListing, LISTING_NAME, stopLead } from "./output/listing.js";
 import { hasResults } from "./output/step.js";
 import { modifiedAfter, openRun, type Run, siblingOf } from "./run.js";
 
@@ -38,7 +38,7 @@ export async function requireOwnTable(run: Run, table: FoundFile): Promise<strin
     : [];
   for await (const other of rivalsOf(run, table)) {
     // A copy of the folder resets the files' times, but not those in the listings.
-    const lead = stopInstant(other.listing) - stopInstant(run.listing);
+    const lead = stopLead(other.listing, run.listing);
     const mayHaveWritten = hasResults(other.outcome) && !isLongAfter(other.written, table.modified);
     const isNewer = other.file !== null && [other.file, table].every((file) => modifiedAfter(run, file));
     if ((mayHaveWritten && lead > 0) || (isNewer && !(lead < 0)))

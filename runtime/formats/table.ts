@@ -134,7 +134,7 @@ function warnOfJoinedRows(records: string[][], delimiter: string, report: Report
   const holdsRows = (cell: string, _: number, { length }: string[]): boolean =>
     length > 1 &&
     cell.includes("\n") &&
-    cell.replaceAll(`${delimiter} `, "").split(delimiter).length - 1 >=
+    cell.replace(/[,;]\s/g, "").split(delimiter).length - 1 >=
       (cell.split(/\n\s*/).length - 1) * (length - 1);
   const joined = records.findIndex((record) => record.some(holdsRows));
   if (joined >= 0)

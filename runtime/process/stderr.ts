@@ -39,12 +39,15 @@ export class StderrReader {
 
 /** A matching line that ends in a colon, as R's "Warning messages:" does, takes the entries under it along. */
 function matcher(pattern: RegExp): (line: string) => boolean {
-  let [hasHeading, isInBlock, isAnnounced] = [false, false, false];
+  let [isInBlock, isAnnounced, entries] = [false, false, 0];
   return (line) => {
-    isInBlock = isAnnounced || (isInBlock && /^\W/.test(line)) || (hasHeading && /^\d+: /.test(line));
+    // The text of an entry may have further lines of any shape.
+    const isEntry =
+      (isAnnounced && line.startsWith("1: ")) || (entries > 0 && line.startsWith(`${entries + 1}: `));
+    if (isEntry) entries = Number.parseInt(line, 10);
+    isInBlock = isAnnounced || isEntry || (isInBlock && /^[\sℹ✖!•]/.test(line));
     const isWarning = isInBlock || pattern.test(line);
     isAnnounced = isWarning && line.endsWith(":");
-    hasHeading ||= isAnnounced;
     return isWarning;
   };
 }

@@ -1,21 +1,30 @@
 # R runs this before a script. It prints the warnings that R would keep to itself: those of a statement
 # that raises more than ten, and those of a fork. Setting `warn = 1` would do so too, but empty warnings().
+
+# What a script's own R processes print may be its data.
+Sys.unsetenv("R_TESTS")
+
 if (getRversion() >= "4.0") local(envir = new.env(parent = baseenv()), {
   SHOWN_BY_R <- 10
   first_process <- Sys.getpid()
   held <- character()
   count <- 0
-  unfold <- function(warning) {
-    if (getOption("warn") != 0) return()
-    count <<- count + 1
-    is_fork <- Sys.getpid() != first_process
-    held <<- c(if (!is_fork) held, paste("Warning:", conditionMessage(warning)))
-    if (!is_fork && count <= SHOWN_BY_R) return()
-    cat(paste0(held, "\n"), sep = "", file = stderr())
+  # While messages are diverted, they may be the script's data too.
+  release <- function() {
+    if (sink.number("message") != 2) return()
+    cat(sprintf("Warning: %s\n", held), sep = "", file = stderr())
     held <<- character()
   }
-  globalCallingHandlers(warning = unfold)
+  globalCallingHandlers(warning = function(warning) {
+    if (getOption("warn") != 0 || is.null(findRestart("muffleWarning"))) return()
+    count <<- count + 1
+    is_fork <- Sys.getpid() != first_process
+    if (is_fork) held <<- character()
+    held[length(held) + 1] <<- conditionMessage(warning)[1]
+    if (is_fork || count > SHOWN_BY_R) release()
+  })
   addTaskCallback(function(...) {
+    if (count > SHOWN_BY_R) release()
     count <<- 0
     held <<- character()
     TRUE

@@ -35,6 +35,7 @@ const MAY_START_R = /(^|\/)(R|Rscript|(ba|da|k|z)?sh|make)$/;
 
 /** Has an R script print all its warnings. R sources the file in R_TESTS even with `--vanilla`, and beside any profile. */
 export function rStartupFor({ binding }: ToolSpec, programFiles: string[]): Record<string, string> {
+  if (binding.kind === "r") return {};
   const words = [...programFiles, ...(binding.kind === "command" ? binding.args : [])];
   return words.some((word) => typeof word === "string" && MAY_START_R.test(word))
     ? { R_TESTS: packageFile("runtime/process/unfold-warnings.R") }

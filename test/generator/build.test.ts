@@ -89,6 +89,17 @@ test("handlers share their imports, follow tsconfig and know __dirname, served o
   }
 });
 
+test("handlers may await at their top and import each other", async () => {
+  const cwd = folderWith({
+    "toolcast.yaml": manifestOf("name: a, handler: ./a.ts#a"),
+    "a.ts":
+      'import { dose } from "./dose.ts"; import { b } from "./b.ts"; export const unit = "mg"; export const a = () => b(dose);',
+    "b.ts": 'import { unit } from "./a.ts"; export const b = (dose) => dose + unit;',
+    "dose.ts": "export const dose = await 5;",
+  });
+  expect((await toolcast(["call", ".", "a"], { cwd })).stdout).toBe("5mg\n");
+});
+
 test("no tool reads a hidden root through its copy in a build", async () => {
   const cwd = folderWith({
     "toolcast.yaml": `roots: { blind: ./blind }\nfiles: [blind/*]\n${manifestOf("name: a, command: { argv: [grep, -rs, 'arm=[A]', .], okExitCodes: [0, 1, 2] }")}`,

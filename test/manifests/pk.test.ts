@@ -289,6 +289,13 @@ describeWithR()("nca", () => {
     expect(await errorOf("nca", content)).toContain(cause);
   });
 
+  test.each([
+    csv("ID;TIME;AMT;DV", "1;0;10;.", "1;1;0;2.125", "1;2;0;1.375"),
+    csv(`${HEADER},DATE`, "1,0,10,.,1/1/24", "1,24,.,4,1/2/24", "2,120,10,.,1/6/24", "2,124,.,4,1/6/24"),
+  ])("takes numbers that can mean only one thing: %j", async (content) => {
+    expect(await resultOf("check_dataset", content)).toMatchObject({ valid: true });
+  });
+
   test("tells ids apart that differ only in their 17th digit", async () => {
     const ids = ["20240101000000001", "20240101000000002"];
     const content = csv(

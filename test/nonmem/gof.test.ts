@@ -32,9 +32,9 @@ test("tells by the listings' own times which of two runs wrote a table", async (
     const other = listingText({ model: model.replace("FILE=sdtab1", "FILE=./sdtab1"), footer });
     return findGofTables(runWith({ "s.lst": other, sdtab1: TABLE }));
   };
-  await expect(besideRunOf("Mon Jan  1 01:00:00 PM CEST 2024")).rejects.toThrow("s.lst has overwritten");
-  expect((await besideRunOf("Sun Dec 31 11:00:00 CET 2023")).warnings).toEqual([]);
-  for (const unclear of ["tor 10 okt 2024 11:00:00 CEST", "01/02/2024"])
+  await expect(besideRunOf("Mon Jan  1 01:00:00 PM UTC 2024")).rejects.toThrow("s.lst has overwritten");
+  expect((await besideRunOf("Fri Dec 29 11:00:00 CET 2023")).warnings).toEqual([]);
+  for (const unclear of ["tor 10 okt 2024 11:00:00 CEST", "01/02/2024", "Mon Jan  1 08:00:00 EST 2024"])
     expect((await besideRunOf(unclear)).warnings).toEqual([expect.stringContaining("s.lst also writes")]);
 });
 

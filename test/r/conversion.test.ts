@@ -56,6 +56,14 @@ const OUTPUTS = [
   ['data.frame(a = 1:2 / 2, row.names = c("1", "2"))', undefined, [{ a: 0.5 }, { a: 1 }]],
   ["data.frame(ID = 7, dv = c(`12` = 1.5))", undefined, [{ ID: 7, dv: 1.5 }]],
   ['"Error model: additive\\n"', undefined, "Error model: additive\n"],
+  [
+    "data.frame(a = 5, b = 6)[c(1, 1), ]",
+    undefined,
+    [
+      { a: 5, b: 6 },
+      { a: 5, b: 6 },
+    ],
+  ],
   ["matrix(1:2)", undefined, [[1], [2]]],
   ["array(1:4, c(2, 1, 2))", undefined, [[[1, 3]], [[2, 4]]]],
   ['as.Date(c("2024-02-29", NA))', undefined, ["2024-02-29", null]],

@@ -30,10 +30,19 @@ describeWithR()("an unchanged script", () => {
     expect(warnings.slice(-2)).toEqual(["no convergence", expect.stringMatching(/and \d+ more/)]);
   });
 
+  test("finds no warnings among the messages that it captures", async () => {
+    const script = `own <- capture.output(for (id in 1:11) warning("subject ", id), type = "message")
+      child <- system2("Rscript", c("-e", shQuote("for (id in 1:11) warning(id)")), stdout = TRUE, stderr = TRUE)
+      cat(sprintf('{"lines": [%d, %d]}', length(own), length(child)))`;
+    const { lines, warnings } = (await run(script, { output: "json" })).structuredContent;
+    expect(lines).toEqual([0, 1]);
+    expect(warnings).toContain("Warning: subject 11");
+  });
+
   test("keeps the text under R's heading with warnOn", async () => {
     const script = `fit <- function(id) warning("no fit for ", id, strrep(".", 80), "\\nat all")
       for (id in 1:2) fit(id)
-      message("chatter"); cat("{}")`;
+      message("[chatter]\\n1: chatter"); cat("{}")`;
     const reply = await run(script, { stderr: { warnOn: "^Warning" }, output: "json" });
     expect(reply.text).toMatch(/no fit for 1.*no fit for 2/);
     expect(reply.text).not.toContain("chatter");

@@ -65,7 +65,7 @@ comparable <- function(values) {
 
 check_ids <- function(ids, line) {
   distinct <- unique(ids)
-  distinct <- distinct[!is.na(distinct)]
+  distinct <- distinct[!is.na(distinct) & nchar(distinct) <= 15]
   key <- comparable(distinct)
   alike <- distinct[key == key[anyDuplicated(key)]]
   if (length(alike) > 0) {
@@ -90,7 +90,7 @@ check_elapsed_time <- function(records, cells) {
   is_hhmm <- all(is.na(time) | (time >= 0 & time <= 2400 & (time %% 100) %in% 0:59))
   padded <- grepl("^0[1-9][0-9]{2}$", cells[["TIME"]])
   late_start <- which(time[first] >= 100 & (padded | !is.na(name)))
-  if (is_hhmm && length(late_start) > 0) refuse(sprintf("TIME is %s", cells[["TIME"]][late_start[1]]), late_start[1])
+  if (is_hhmm && all(time[first] >= 100, na.rm = TRUE) && length(late_start) > 0) refuse(sprintf("TIME is %s", cells[["TIME"]][late_start[1]]), late_start[1])
   if (is.na(name) || any(time < 0 | time >= 24, na.rm = TRUE)) return()
   later_day <- which(cells[[name]] != cells[[name]][first] & time[first] > 0)
   if (length(later_day) > 0) refuse(paste(name, "changes"), later_day[1])
@@ -143,10 +143,11 @@ check_decimal_mark <- function(texts, table) {
   }
   commas <- holding(",")
   points <- holding("[.]")
-  # Semicolons suggest a decimal comma, so a point must prove itself, and so must a comma among hundreds.
-  if (table$separator == ";" && !any(decimal("[.]"))) refuse(points, "[.]")
+  hundreds <- holding("^[0-9]{3}$")
+  # Semicolons suggest a decimal comma, so a point is in doubt among hundreds and in round numbers.
+  if (table$separator == ";" && !any(decimal("[.]"))) refuse(points & (hundreds | !holding("[.].*[1-9]$")), "[.]")
   if (!any(commas)) return()
-  if (!any(decimal(","))) refuse(commas & holding("^[0-9]{3}$"), ",")
+  if (!any(decimal(","))) refuse(commas & hundreds, ",")
   refuse(points & !decimal("[.]"), "[.]")
   refuse(commas & points, ",")
   if (any(points) || (table$separator != ";" && !any(decimal(",")))) refuse(commas & !decimal(","), ",")

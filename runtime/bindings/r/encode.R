@@ -71,8 +71,9 @@ has_own_row_names <- function(x) {
   if (!is.character(labels)) return(FALSE)
   has_label_column <- any(vapply(unclass(x), function(column) is.factor(column) || is.character(column), NA)) ||
     any(grepl("^(id|subj.*|usubjid)$", names(x), ignore.case = TRUE))
-  if (has_label_column && all(grepl("^[0-9.]+$", labels))) return(FALSE)
   stems <- sub("[.][0-9]+$", "", labels)
+  has_repeated_rows <- anyDuplicated(stems) > 0 && all(stems %in% labels)
+  if ((has_label_column || has_repeated_rows) && all(grepl("^[0-9.]+$", labels))) return(FALSE)
   is_copied <- function(column) {
     is.atomic(column) && length(column) == length(labels) && isTRUE(all(labels == as.character(column) | stems == as.character(column)))
   }

@@ -158,7 +158,7 @@ function emptyOf(types: Set<string>): unknown {
 function elementOf(value: RVector | RList | RFrame, at: number): RValue {
   if (value.type === "list" || value.type === "frame") return value.values[at] ?? { type: "null" };
   const { type, values, unit, lostClass } = value;
-  return { type, values: values.slice(at, at + 1), unit, lostClass };
+  return { type, values: values.slice(at, at + 1), unit, lostClass: at === 0 ? lostClass : undefined };
 }
 
 // In an object, a second element of the same name would replace the first.

@@ -1,6 +1,6 @@
 import { constants, type Dirent } from "node:fs";
 import { join } from "node:path";
-import { isSecretName } from "../../private-files.js";
+import { BUILD_INVENTORY, isSecretName } from "../../private-files.js";
 import { entriesOf, matching } from "./disk.js";
 import { statOf, unwatched } from "./watch.js";
 
@@ -16,7 +16,7 @@ export function projectSecrets(project: string, skip: string[]): string[] {
   for (const folder of folders) {
     const entries = entriesOf(folder);
     // A build may hold copies of roots that the tool does not name.
-    if (folder !== project && isBuiltServer(entries)) {
+    if (folder !== project && isBuiltServer(folder, entries)) {
       secrets.push(folder);
       continue;
     }
@@ -29,8 +29,11 @@ export function projectSecrets(project: string, skip: string[]): string[] {
   return secrets;
 }
 
-const isBuiltServer = (entries: Dirent[]): boolean =>
-  ["server.mjs", "toolcast"].every((wanted) => entries.some(({ name }) => name === wanted));
+function isBuiltServer(folder: string, entries: Dirent[]): boolean {
+  return (
+    entries.some(({ name }) => name === "server.mjs") && statOf(join(folder, BUILD_INVENTORY)) !== undefined
+  );
+}
 
 const notableByListing = new WeakMap<Dirent[], Dirent[]>();
 
