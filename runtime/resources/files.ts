@@ -15,6 +15,16 @@ const serverPaths = perHost((host) =>
   privatePaths(host).map((path) => attempt(() => realLocation(path)) ?? path),
 );
 
+/** The server's own files, and the roots inside this one: as for a tool, the inner root decides. */
+function foldersKeptBack(host: Host, root: string): string[] {
+  const realOf = (path = ""): string => attempt(() => realLocation(path)) ?? path;
+  const outer = realOf(own(host.roots, root));
+  const inner = Object.values(host.roots)
+    .map(realOf)
+    .filter((folder) => folder !== outer && isInside(outer, folder));
+  return [...serverPaths(host), ...inner];
+}
+
 /** The real path of a file or folder that callers may see inside a root. It need not exist. */
 export function servedPath(host: Host, root: string, path: string, field: string): string {
   let real: string;
@@ -24,7 +34,8 @@ export function servedPath(host: Host, root: string, path: string, field: string
     throw new ProtocolError(ProtocolErrorCode.InvalidParams, messageOf(error));
   }
   const names = [...path.split("/"), ...pathInRoot(host, root, real).split("/")];
-  if (names.some(isSecretName) || serverPaths(host).some((kept) => isInside(kept, real)))
+  const isKeptBack = (name: string): boolean => isSecretName(name) || name === ".git";
+  if (names.some(isKeptBack) || foldersKeptBack(host, root).some((kept) => isInside(kept, real)))
     throw new ProtocolError(
       ProtocolErrorCode.InvalidParams,
       `${field}: ${JSON.stringify(path)} is never served.`,
@@ -41,8 +52,9 @@ export async function entriesOf(host: Host, root: string, folder: string): Promi
   try {
     const real = servedPath(host, root, folder, "folder");
     const entries = await readdir(real, { withFileTypes: true });
+    const keptBack = foldersKeptBack(host, root);
     return entries
-      .filter(({ name }) => !name.startsWith(".") && !serverPaths(host).includes(join(real, name)))
+      .filter(({ name }) => !name.startsWith(".") && !keptBack.includes(join(real, name)))
       .filter(
         (entry) =>
           !entry.isSymbolicLink() || attempt(() => servedPath(host, root, folder + entry.name, "file")),

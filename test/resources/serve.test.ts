@@ -176,3 +176,24 @@ describe.each([1, 2])("with SDK %i", (sdk) => {
       await expect(client.subscribeResource({ uri: "study://files/key.txt" })).rejects.toThrow("not found");
     });
 });
+
+test("an outer root serves neither an inner one nor .git", async () => {
+  const resources = ["outer", "inner"].map((root) => ({
+    name: root,
+    description: "d",
+    uri: `s://${root}/{+path}`,
+    root,
+    file: "{{path}}",
+  }));
+  const folder = folderWith({
+    "toolcast.yaml": JSON.stringify({ name: "s", roots: { outer: "p", inner: "p/blind" }, resources }),
+    ...Object.fromEntries(["p/open.txt", "p/blind/key.txt", "p/.git/config"].map((name) => [name, "text"])),
+  });
+  const { client } = await connect([cli, "serve", folder]);
+  expect((await client.listResources()).resources.map(({ uri }) => uri)).toEqual([
+    "s://outer/open.txt",
+    "s://inner/key.txt",
+  ]);
+  for (const uri of ["s://outer/blind/key.txt", "s://outer/.git/config"])
+    await expect(client.readResource({ uri })).rejects.toThrow("never served");
+});
