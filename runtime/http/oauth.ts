@@ -11,6 +11,9 @@ import { Denial } from "./denial.js";
 /** A token with an unknown key makes the server fetch the keys again, but at most this often. */
 const KEY_COOLDOWN_MS = 1000;
 const KEY_LIFETIME_MS = 5 * 60_000;
+/** The issuer's clock may be ahead, so that a new token is not yet valid. An expired one gets no slack. */
+const CLOCK_SLACK_SECONDS = 30;
+const EXPIRED = "The token has expired.";
 
 /** Accepts the JWTs that an issuer signs for the server at `url`. */
 export async function oauth(issuerUrl: string, url: URL, audience = url.href): Promise<Auth> {
@@ -23,13 +26,17 @@ export async function oauth(issuerUrl: string, url: URL, audience = url.href): P
   return {
     async identify(token): Promise<Caller> {
       if (token === undefined) throw unauthorized(undefined, pointer);
-      const { payload } = await jwtVerify(token, keys, { issuer, audience, requiredClaims: ["exp"] }).catch(
-        (error) => {
-          if (isTokenFault(error)) throw unauthorized(describeFault(error, audience), pointer);
-          // The token may be good, so the client must not throw it away.
-          throw new Denial(503, `The keys of ${issuer} could not be fetched: ${messageOf(error)}`);
-        },
-      );
+      const { payload } = await jwtVerify(token, keys, {
+        issuer,
+        audience,
+        requiredClaims: ["exp"],
+        clockTolerance: CLOCK_SLACK_SECONDS,
+      }).catch((error) => {
+        if (isTokenFault(error)) throw unauthorized(describeFault(error, audience), pointer);
+        // The token may be good, so the client must not throw it away.
+        throw new Denial(503, `The keys of ${issuer} could not be fetched: ${messageOf(error)}`);
+      });
+      if (Number(payload.exp) * 1000 <= Date.now()) throw unauthorized(EXPIRED, pointer);
       const id = callerId(payload);
       if (id === undefined) throw unauthorized("The token names no subject and no client.", pointer);
       return { id, scopes: scopesOf(payload) };
@@ -53,7 +60,7 @@ function isTokenFault(error: unknown): boolean {
 }
 
 function describeFault(error: unknown, audience: string): string {
-  if (error instanceof errors.JWTExpired) return "The token has expired.";
+  if (error instanceof errors.JWTExpired) return EXPIRED;
   if (!(error instanceof errors.JWTClaimValidationFailed)) return "The token is no JWT signed by the issuer.";
   if (error.claim === "aud") return `The token is not for the audience ${audience}`;
   return `The token's ${error.claim} claim is missing or wrong.`;
@@ -61,7 +68,8 @@ function describeFault(error: unknown, audience: string): string {
 
 // The prefixes keep a user apart from a client of the same name, and both from the server's own callers.
 function callerId({ sub, client_id, azp }: JWTPayload): string | undefined {
-  if (typeof sub === "string" && sub) return `user:${sub}`;
+  // Some issuers give a number, and its users must not all pass for their client.
+  if (typeof sub === "number" || (typeof sub === "string" && sub)) return `user:${sub}`;
   const client = client_id ?? azp;
   return typeof client === "string" && client ? `client:${client}` : undefined;
 }

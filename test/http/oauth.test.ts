@@ -196,3 +196,18 @@ describe("another caller", () => {
     );
   });
 });
+
+test("the issuer's clock may be a little ahead, but an expired token gets no slack", async () => {
+  const now = Math.floor(Date.now() / 1000);
+  const statusWith = async (claims) =>
+    (await send(server, "tools/list", {}, { token: await tokenWith(claims) })).status;
+  expect([await statusWith({ nbf: now + 10 }), await statusWith({ exp: now - 1 })]).toEqual([200, 401]);
+});
+
+test("users whose subject is a number do not share their jobs", async () => {
+  const as = async (sub) => connectHttp(server, { token: await tokenWith({ sub, client_id: "app" }) });
+  const [one, two] = [await as(1), await as(2)];
+  const { job_id } = (await one.call("fit", { key: "secret" })).structuredContent;
+  expect((await one.call("job_status", { job_id, wait: 30 })).isError).toBeUndefined();
+  expect((await two.call("job_list")).structuredContent.jobs).toEqual([]);
+});
