@@ -1,5 +1,5 @@
-import { existsSync, mkdirSync } from "node:fs";
-import { confine } from "../confine.js";
+import { existsSync, lstatSync, mkdirSync } from "node:fs";
+import { confine, isInside } from "../confine.js";
 import { codeOf, ToolError } from "../errors.js";
 import { fieldName, isObject, type JsonObject, own } from "../json.js";
 import { mapValue } from "../schema/map-value.js";
@@ -56,10 +56,12 @@ export function resolveInRoot(
   return real;
 }
 
-/** A root that a tool writes need not exist before its first call. */
+/** A root that a tool writes need not exist before its first call. One inside it must, or no rule could guard it. */
 export function makeWrittenRoots(tool: ToolSpec, roots: Record<string, string>): void {
-  for (const folder of tool.writes.flatMap((root) => own(roots, root) ?? []))
-    mkdirSync(folder, { recursive: true });
+  for (const written of tool.writes.flatMap((root) => own(roots, root) ?? []))
+    for (const folder of Object.values(roots))
+      if (isInside(written, folder) && !lstatSync(folder, { throwIfNoEntry: false }))
+        mkdirSync(folder, { recursive: true });
 }
 
 // Reading the request has already rounded it, and another id is worse than an error.

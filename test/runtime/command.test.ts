@@ -1,4 +1,4 @@
-import { mkdirSync, symlinkSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
@@ -189,4 +189,37 @@ test.each([
   expect(isError).toBe(true);
   expect(text).toContain(`${field}: `);
   expect(text).toContain('lies outside the "data" folder');
+});
+
+test("a script's #! line may be relative or quoted", async () => {
+  const files = {
+    "relative.sh": "#!bin/sh\necho ran",
+    "quoted.sh": '#!/usr/bin/env -S "sh" -e\necho ran',
+    "bin/keep": "",
+  };
+  const tools = ["relative", "quoted"].map((name) => ({
+    name,
+    description: name,
+    command: [`./${name}.sh`],
+  }));
+  const { call, folder } = await serve({ name: "s", tools }, { files });
+  symlinkSync("/bin/sh", join(folder, "bin/sh"));
+  for (const { name } of tools) {
+    chmodSync(join(folder, `${name}.sh`), 0o755);
+    expect((await call(name)).text).toBe("ran\n");
+  }
+});
+
+test("a root that does not exist yet is guarded inside a written one", async () => {
+  const tool = {
+    name: "write",
+    description: "Writes.",
+    annotations: { readOnlyHint: false },
+    writes: ["out"],
+    command: ["sh", "-c", "touch out/open; mkdir -p out/locked; touch out/locked/a"],
+  };
+  const manifest = { name: "s", roots: { out: "out", locked: "out/locked" }, tools: [tool] };
+  const { call, folder } = await serve(manifest, { flags: ["--allow-write"] });
+  expect((await call("write")).isError).toBe(true);
+  expect(["out/open", "out/locked/a"].map((name) => existsSync(join(folder, name)))).toEqual([true, false]);
 });

@@ -64,9 +64,11 @@ function interpreterOf(file: string): string | undefined {
   closeSync(descriptor);
   const line = /^#!([^\n]*)/.exec(head.toString("utf8", 0, length))?.[1];
   const [first, ...rest] = line?.split(/[ \t]+/).filter(Boolean) ?? [];
+  // A relative path starts at the working folder, which is not known here.
+  if (first?.includes("/") && !isAbsolute(first)) return undefined;
   if (first === undefined || basename(first) !== "env") return first;
-  // With options or variables, only env itself knows what it will start.
-  return rest.find((word) => word !== "-S")?.match(/^[^-=$][^=]*$/)?.[0] ?? first;
+  // With options, quotes or variables, only env itself knows what it will start.
+  return rest.find((word) => word !== "-S")?.match(/^[^-=$"'][^=]*$/)?.[0] ?? first;
 }
 
 /**
