@@ -1,12 +1,17 @@
 import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
-import { resolve } from "node:path";
+import { devNull } from "node:os";
+import { basename, resolve } from "node:path";
+import { globSync } from "tinyglobby";
 import { planCommand, programOf } from "../bindings/command/plan.js";
+import { valuesOf } from "../bindings/values.js";
 import type { Call } from "../call/call.js";
 import type { Host } from "../host.js";
 import { resolveLocation } from "../locations.js";
+import { isSecretName } from "../private-files.js";
 import type { ToolSpec } from "../spec.js";
+import { fillTemplate } from "../template.js";
 import { hideInput } from "./secrets.js";
 import type { FileHash } from "./types.js";
 
@@ -28,12 +33,14 @@ export function scriptsOf(host: Host, tool: ToolSpec, cwd?: string): string[] {
   if (binding.kind === "handler") return [resolveLocation(host.baseDir, binding.module)];
   if (binding.kind !== "command") return [];
   const dir = resolveLocation(host.baseDir, tool.dir);
-  const start = binding.stage.length > 0 ? dir : (cwd ?? resolve(dir, binding.cwd));
   // Only the manifest's own words count: a caller's text must not choose a file to hash.
-  const words = binding.args.flatMap((word) =>
-    typeof word === "string" ? word.replace("{{@dir}}", dir) : [],
-  );
-  return [programOf({ host, tool }, binding), ...words].map((word) => resolve(start, word));
+  const lookUp = valuesOf({ host, tool, input: {} }, () => devNull);
+  const fill = (word: string): string | undefined => fillTemplate(word, lookUp);
+  const start = binding.stage.length > 0 ? dir : (cwd ?? resolve(dir, fill(binding.cwd) ?? "."));
+  const words = binding.args.flat().flatMap((word) => (typeof word === "string" && fill(word)) || []);
+  const named = [programOf({ host, tool }, binding), ...words.map((word) => word.replace(/^--?[\w-]+=/, ""))];
+  const staged = globSync(binding.stage, { cwd: dir }).filter((name) => !isSecretName(basename(name)));
+  return [...named, ...staged].map((word) => resolve(start, word));
 }
 
 /** The hashes of those paths that are regular files. */

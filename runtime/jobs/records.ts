@@ -21,6 +21,8 @@ export interface JobRecord {
   resources: Resources;
   /** The local executor runs it in one of this many slots. */
   slots: number;
+  /** And in one of the lanes that its tool's `concurrency` gives. */
+  lanes?: { key: string; count: number };
   submitter: ProcessIdentity;
   /** What the `stage` handler added to the reply. */
   result: JsonObject;

@@ -32,9 +32,8 @@ export const QUANTITIES = {
   time: {
     parse(text: string): number {
       const spelled = text.replace(/^(?:(\d+)-)?(\d+):(\d\d):(\d\d)$/, "0$1d $2h $3m $4s");
-      const isTime = /^(?:\d+(?:\.\d+)? *(?:s|sec|seconds?|m|min|minutes?|h|hours?|d|days?) *)+$/.test(
-        spelled,
-      );
+      const isTime =
+        /^(?:\d+(?:\.\d+)? *(?:s|sec|seconds?|m|min|minutes?|h|hours?|d|days?|w|weeks?) *)+$/.test(spelled);
       return isTime ? Math.ceil(parseDuration(spelled) ?? 0) : 0;
     },
     mend: "Write a time with its unit, such as 30m, 12h or 2d, or as HH:MM:SS.",

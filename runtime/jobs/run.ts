@@ -19,6 +19,7 @@ import { warnOfChanges } from "./provenance.js";
 import type { Ending, Launch } from "./records.js";
 import { secretHider } from "./secrets.js";
 import { Stopper } from "./stop.js";
+import { rootsUsedBy } from "./store.js";
 
 const HEARTBEAT_MS = 5000;
 const PROGRESS_MS = 250;
@@ -52,7 +53,7 @@ export async function runJob(folder: JobFolder): Promise<boolean> {
 }
 
 async function performJob(folder: JobFolder): Promise<Ending> {
-  const { facts, warnings } = folder.record;
+  const { facts, warnings, roots } = folder.record;
   const launch = folder.require("launch");
   folder.remove("launch");
   const host = rebuildHost(launch);
@@ -76,7 +77,7 @@ async function performJob(folder: JobFolder): Promise<Ending> {
     staged: facts.values,
     onOutput: (chunk, stream) => log.add(chunk, stream),
   };
-  const result = await performAfterWait(call, launch).catch((error) => errorReply(error, report));
+  const result = await performAfterWait(call, launch, roots).catch((error) => errorReply(error, report));
   stopper.close();
   await closeHost(host);
   log.close();
@@ -90,7 +91,16 @@ async function performJob(folder: JobFolder): Promise<Ending> {
   return ending ?? endingOf(result, hideSecrets);
 }
 
-async function performAfterWait(call: Call, { watched }: Launch): Promise<CallToolResult> {
+async function performAfterWait(
+  call: Call,
+  { watched }: Launch,
+  roots: Record<string, string>,
+): Promise<CallToolResult> {
+  for (const [name, folder] of Object.entries(rootsUsedBy(call.host, call.tool)))
+    if (folder !== roots[name])
+      throw new ToolError(
+        `The root "${name}" was ${roots[name]} when the job was submitted, and now leads to ${folder}.`,
+      );
   // A path may have become a link to elsewhere in the meantime.
   const input = resolvePaths(call.tool, call.input, call.host.roots);
   await warnOfChanges(call, watched);

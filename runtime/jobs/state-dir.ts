@@ -26,6 +26,6 @@ export function workParentOf(host: Host, { folder }: JobSpec): string | undefine
 export function jobRecordPaths(host: Host): string[] {
   const stateDir = stateDirOf(host);
   const holdsProject = [host.baseDir, ...Object.values(host.roots)].some((path) => isInside(stateDir, path));
-  const parts = holdsProject ? ["jobs", "keys", "waiting", "slots"] : ["."];
+  const parts = holdsProject ? ["jobs", "keys", "waiting", "slots", "lanes"] : ["."];
   return [defaultParent(), ...parts.map((part) => join(stateDir, part))];
 }

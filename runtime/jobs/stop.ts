@@ -39,7 +39,7 @@ export class Stopper {
     if (Date.now() - this.#startedAt >= timeMs)
       this.#begin({
         state: "timed_out",
-        reason: `It timed out after ${timeMs / 1000} s and was stopped. Raise the tool's \`job.time\`.`,
+        reason: `It timed out after ${timeMs / 1000} s and was stopped. Raise the tool's \`job.time\`, or else its \`timeout\`.`,
       });
     if (Date.now() >= this.#killAt) this.#kill();
   }

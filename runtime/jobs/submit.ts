@@ -102,6 +102,7 @@ async function prepare(submission: Submission, folder: JobFolder, workDir: strin
   const files = await hashFiles([...scripts, ...paths, ...copied], signal);
   const watched = files.filter(({ path }) => !copied.includes(path));
   folder.create("launch", { ...surroundings(submission), input, watched });
+  const slots = host.options.maxJobs ?? availableParallelism();
   return {
     format: FORMAT,
     facts: {
@@ -119,7 +120,13 @@ async function prepare(submission: Submission, folder: JobFolder, workDir: strin
     owner: submission.owner,
     roots: rootsUsedBy(host, tool),
     resources,
-    slots: Math.min(host.options.maxJobs ?? availableParallelism(), tool.concurrency ?? Infinity),
+    slots,
+    ...(tool.concurrency && {
+      lanes: {
+        key: fingerprint([host.spec.name, tool.name]).slice(0, 16),
+        count: Math.min(tool.concurrency, slots),
+      },
+    }),
     submitter: ownIdentity(),
     result,
     warnings: submission.report.warnings,

@@ -31,7 +31,11 @@ export async function asTask(
 ): Promise<CallToolResult> {
   if (!isObject(reply.structuredContent)) return reply;
   const job = await accessFor(host, caller, context).get(String(reply.structuredContent[idField]));
-  return job ? { content: [], resultType: "task", ...taskOf(job) } : reply;
+  if (!job) return reply;
+  const task = taskOf(job);
+  // A handle has no other place for the submission's warnings.
+  const statusMessage = [task.statusMessage, reply.structuredContent.warnings].flat().join("\n");
+  return { content: [], resultType: "task", ...task, statusMessage };
 }
 
 export async function answerTaskRequest(

@@ -151,3 +151,66 @@ describeWith(["unshare", "--mount", "true"], "run the tests as root")("a full di
     expect(existsSync(study.fileOf(holder, "disk-full"))).toBe(false);
   });
 });
+
+test("a tool's concurrency holds across servers, and holds up no other tool", async () => {
+  const hold = (name) => ({
+    name,
+    description: name,
+    job: true,
+    concurrency: 1,
+    command: ["sh", "-c", "until [ -e ~/go ]; do sleep 0.05; done"],
+  });
+  const study = project({ name: "lanes", tools: [hold("a"), hold("b")] }, {}, { flags: ["--max-jobs", "3"] });
+  const [server, other] = [await study.serve(), await study.serve()];
+  const ids = await Promise.all([server, other, server].map((each) => each.submit("a")));
+  const beside = await other.submit("b");
+  await study.untilFile(beside, "started.json");
+  const started = () => ids.filter((id) => existsSync(study.fileOf(id, "started.json")));
+  const released = [];
+  while (released.length < ids.length) {
+    await until(() => started().length > released.length);
+    for (const id of ids) await server.status(id);
+    const running = started().filter((id) => !released.includes(id));
+    expect(running).toHaveLength(1);
+    released.push(running[0]);
+    study.release(running[0]);
+  }
+  study.release(beside);
+  for (const id of [...ids, beside]) expect((await server.ended(id)).state).toBe("succeeded");
+});
+
+test("a waiting job warns of each changed file that it names, and refuses a root that leads elsewhere", async () => {
+  const job = (name, command) => ({ name, description: name, job: true, command });
+  const tools = [
+    job("hold", ["sh", "-c", "until [ -e ~/go ]; do sleep 0.05; done"]),
+    job("fit", { argv: ["sh", "{{@root.code}}/fit.sh", "--config=fit.cfg"], stage: ["*.csv"] }),
+    job("read", ["cat", "{{@root.data}}/a"]),
+  ];
+  const named = ["code/fit.sh", "fit.cfg", "pk.csv"];
+  const study = project(
+    { name: "changes", roots: { code: "code", data: "current" }, tools },
+    Object.fromEntries([...named, "v1/a", "v2/a"].map((name) => [name, ""])),
+    { flags: ["--max-jobs", "1"] },
+  );
+  const link = (target) => {
+    rmSync(join(study.folder, "current"), { force: true });
+    symlinkSync(target, join(study.folder, "current"));
+  };
+  link("v1");
+  const server = await study.serve();
+  const [holder, fit, read] = [
+    await server.submit("hold"),
+    await server.submit("fit"),
+    await server.submit("read"),
+  ];
+  for (const name of named) writeFileSync(join(study.folder, name), "#");
+  link("v2");
+  study.release(holder);
+  await study.untilFile(read, "ended.json");
+  expect(study.record(read, "ended")).toMatchObject({
+    state: "failed",
+    reason: expect.stringContaining("now leads to"),
+  });
+  const { text } = await server.call("job_result", { job_id: fit, wait: 30 });
+  for (const name of named) expect(text).toContain(`${name} changed`);
+});

@@ -1,3 +1,5 @@
+import { appendFileSync } from "node:fs";
+import { join } from "node:path";
 import { TasksClientExtension } from "@modelcontextprotocol/client/ext/tasks";
 import { expect, test } from "vitest";
 import * as z from "zod";
@@ -43,4 +45,12 @@ test("bad input stays a tool error, and a client that did not declare tasks is r
   const { client } = await study.serve();
   const asked = client.request({ method: "tasks/update", params: { taskId: "x" } }, z.looseObject({}));
   await expect(asked).rejects.toMatchObject({ code: -32021 });
+});
+
+test("a task's handle carries the submission's warnings", async () => {
+  const { tasks, ended } = await taskClient();
+  const call = { name: "count", arguments: { file: "pk.csv", idempotency_key: "k" } };
+  await ended((await tasks.callTool(call)).task.taskId);
+  appendFileSync(join(study.folder, "data/pk.csv"), "\n");
+  expect((await tasks.callTool(call)).task.statusMessage).toContain("pk.csv has changed");
 });

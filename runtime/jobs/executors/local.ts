@@ -1,26 +1,15 @@
 import { spawn } from "node:child_process";
-import {
-  appendFileSync,
-  closeSync,
-  existsSync,
-  mkdtempSync,
-  openSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { appendFileSync, closeSync, existsSync, openSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { codeOf } from "../../errors.js";
 import { basicEnvironment } from "../environment.js";
 import { makePrivateFolder, namesIn, unlessDiskFull } from "../files.js";
-import { DamagedJobError, JobFolder } from "../folder.js";
-import { isAlive } from "../liveness.js";
+import { JobFolder } from "../folder.js";
 import { type Executor, runnerCommand, type Sighting, withRunnerOutput } from "./executor.js";
+import { holdsLane, takeLane } from "./lanes.js";
+import { hasLiveRunner, keepsItsPlace, move, placeTicket } from "./tickets.js";
 
-// A waiting job is a ticket: a folder waiting/ID.SLOTS that holds one file named ID. Renaming it to
-// slots/N takes it off the queue and takes that slot in one step, which fails if the slot holds a
-// file. So servers and runners share the queue with no lock that a killed process could leave behind.
+// Servers and runners share one queue. A waiting job's ticket is waiting/ID.SLOTS, with .KEY.LANES where
+// its tool has `concurrency`. Moving it to slots/N takes it off the queue and takes that slot.
 
 const START_AGAIN_MS = 5000;
 const MOST_STARTS = 12;
@@ -41,8 +30,11 @@ export const local: Executor = {
       const reason = "Its process ended without a result, as after a kill or a restart of the machine.";
       return { ending: withRunnerOutput(job, "lost", reason) };
     }
-    if (existsSync(ticketOf(job)))
-      return { waitsFor: `It waits for its turn: at most ${job.record.slots} run at once.` };
+    if (existsSync(ticketOf(job))) {
+      const { slots, lanes } = job.record;
+      const own = lanes && lanes.count < slots ? `, and ${lanes.count} of this tool` : "";
+      return { waitsFor: `It waits for its turn: at most ${slots} run at once${own}.` };
+    }
     if (!slotFiles(job.stateDir).some(({ id }) => id === job.id)) unlessDiskFull(() => addTicket(job));
     return { waitsFor: "It is about to start." };
   },
@@ -50,24 +42,33 @@ export const local: Executor = {
   advance,
 };
 
-const ticketOf = (job: JobFolder): string => join(job.stateDir, "waiting", `${job.id}.${job.record.slots}`);
+function ticketOf({ stateDir, id, record: { slots, lanes } }: JobFolder): string {
+  return join(stateDir, "waiting", [id, slots, ...(lanes ? [lanes.key, lanes.count] : [])].join("."));
+}
 
 function addTicket(job: JobFolder): void {
-  for (const name of ["waiting", "slots"]) makePrivateFolder(join(job.stateDir, name));
-  const draft = mkdtempSync(job.file("ticket-"));
-  writeFileSync(join(draft, job.id), "", { mode: 0o600 });
-  if (move(draft, ticketOf(job)) !== "moved") rmSync(draft, { recursive: true });
+  makePrivateFolder(join(job.stateDir, "slots"));
+  placeTicket(job, ticketOf(job));
 }
 
 function advance(stateDir: string): void {
   lastAdvance.set(stateDir, Date.now());
   const taken = new Set<number>();
+  const blocked = new Set<string>();
+  // Once a tool's lanes are full, only a job that holds one can go, so the others' folders need no look.
+  const mayGo = (id: string, key: string, lanes: number): boolean => {
+    const job = new JobFolder(stateDir, id);
+    const hasLane = blocked.has(key) ? holdsLane(job, key, lanes) : takeLane(job, key, lanes);
+    if (!hasLane) blocked.add(key);
+    return hasLane;
+  };
   for (const { slot, id } of slotFiles(stateDir)) if (tend(stateDir, slot, id)) taken.add(slot);
   for (const ticket of namesIn(join(stateDir, "waiting"))) {
-    const [id = "", slots] = ticket.split(".");
-    // From the top, which leaves the low slots to the tools that may use only those.
+    const [id = "", slots, key, lanes] = ticket.split(".");
+    // From the top, which leaves the low slots to servers with a lower --max-jobs.
     for (let slot = Number(slots) - 1; slot >= 0; slot--) {
       if (taken.has(slot)) continue;
+      if (key && !mayGo(id, key, Number(lanes))) break;
       const outcome = move(join(stateDir, "waiting", ticket), join(stateDir, "slots", String(slot)));
       if (outcome === "occupied" || (outcome === "moved" && tend(stateDir, slot, id))) taken.add(slot);
       if (outcome !== "occupied") break;
@@ -81,39 +82,17 @@ function slotFiles(stateDir: string): { slot: number; id: string }[] {
     .flatMap((slot) => namesIn(join(stateDir, "slots", slot)).map((id) => ({ slot: Number(slot), id })));
 }
 
-function move(from: string, to: string): "moved" | "gone" | "occupied" {
-  try {
-    renameSync(from, to);
-    return "moved";
-  } catch (error) {
-    if (codeOf(error) === "ENOENT") return "gone";
-    if (codeOf(error) === "ENOTEMPTY" || codeOf(error) === "EEXIST") return "occupied";
-    throw error;
-  }
-}
-
 /** Frees the slot of a job that is over, or sees to it that the job starts. Says whether the slot is in use. */
 function tend(stateDir: string, slot: number, id: string): boolean {
   const job = new JobFolder(stateDir, id);
   const file = join(stateDir, "slots", String(slot), id);
-  try {
-    if (!job.has("ended") && (job.has("started") ? hasLiveRunner(job) : start(job, file))) return true;
-  } catch (error) {
-    // A folder that is damaged or has just been removed must not hold up the other jobs.
-    if (!(error instanceof DamagedJobError) && codeOf(error) !== "ENOENT") throw error;
-  }
+  if (keepsItsPlace(job, () => start(job, file))) return true;
   rmSync(file, { force: true, recursive: true });
   return false;
 }
 
-function hasLiveRunner(job: JobFolder): boolean {
-  return isAlive(job.require("started").runner, statSync(job.file("started.json")).mtimeMs);
-}
-
 /** Whoever took the slot may have died before it started the runner. The slot's file counts the tries. */
 function start(job: JobFolder, slotFile: string): boolean {
-  // A runner could do nothing with a damaged record.
-  job.require("job");
   const { size: tries, mtimeMs } = statSync(slotFile);
   if (job.isMarked("disk-full") && Date.now() - statSync(job.file("disk-full")).mtimeMs < START_AGAIN_MS)
     return true;
