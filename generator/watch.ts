@@ -24,7 +24,11 @@ export function watchSources(initial: string[], work: (note: NoteSources) => Pro
 
   const rerun = (): void => {
     running = running
-      .then(() => work(note))
+      .then(() => {
+        // A folder that has come back is watched before it is read, so that no edit falls in between.
+        note([]);
+        return work(note);
+      })
       .catch((error) =>
         console.error(error instanceof ManifestError ? error.message : `error: ${messageOf(error)}`),
       );
