@@ -16,7 +16,7 @@ const knownHashes = perHost(() => new Map<string, { stamp: string; sha256: Promi
 export async function scriptHashes(host: Host, tool: ToolSpec): Promise<Record<string, string>> {
   const hashes: [string, string][] = [];
   // A tool that is not served may name a variable that is not set.
-  for (const path of host.tools.has(tool.name) ? scriptsOf(host, tool) : []) {
+  for (const path of host.tools.has(tool.name) ? await scriptsOf(host, tool) : []) {
     const stats = attempt(() => statSync(path, { throwIfNoEntry: false }));
     if (!stats?.isFile()) continue;
     // A handler's code stays as it was loaded.

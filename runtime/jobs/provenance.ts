@@ -2,32 +2,34 @@ import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { devNull } from "node:os";
-import { basename, resolve } from "node:path";
-import { globSync } from "tinyglobby";
+import { resolve } from "node:path";
 import { planCommand, programOf } from "../bindings/command/plan.js";
 import { valuesOf } from "../bindings/values.js";
 import type { Call } from "../call/call.js";
 import type { Host } from "../host.js";
 import { resolveLocation } from "../locations.js";
-import { isSecretName } from "../private-files.js";
+import { filesToStage } from "../scratch/stage.js";
 import type { ToolSpec } from "../spec.js";
 import { fillTemplate } from "../template.js";
 import { hideInput } from "./secrets.js";
 import type { FileHash } from "./types.js";
 
 /** What a job will run, fit to be shown, and the paths that may be its scripts. */
-export function describeRun(call: Call, workDir: string): { argv?: string[]; scripts: string[] } {
+export async function describeRun(
+  call: Call,
+  workDir: string,
+): Promise<{ argv?: string[]; scripts: string[] }> {
   const { host, tool } = call;
   const { binding } = tool;
-  if (binding.kind !== "command") return { scripts: scriptsOf(host, tool) };
+  if (binding.kind !== "command") return { scripts: await scriptsOf(host, tool) };
   // This refuses a value that cannot be an argument now, and not after hours in a queue.
   const { program, cwd } = planCommand(call, binding, workDir);
   const { args } = planCommand({ ...call, input: hideInput(tool, call.input) }, binding, workDir);
-  return { argv: [program, ...args], scripts: scriptsOf(host, tool, cwd) };
+  return { argv: [program, ...args], scripts: await scriptsOf(host, tool, cwd) };
 }
 
 /** The paths that may be a tool's scripts. `cwd` is where its command starts, if a call has settled that. */
-export function scriptsOf(host: Host, tool: ToolSpec, cwd?: string): string[] {
+export async function scriptsOf(host: Host, tool: ToolSpec, cwd?: string): Promise<string[]> {
   const { binding } = tool;
   if (binding.kind === "r") return [resolveLocation(host.baseDir, binding.file)];
   if (binding.kind === "handler") return [resolveLocation(host.baseDir, binding.module)];
@@ -39,8 +41,9 @@ export function scriptsOf(host: Host, tool: ToolSpec, cwd?: string): string[] {
   const start = binding.stage.length > 0 ? dir : (cwd ?? resolve(dir, fill(binding.cwd) ?? "."));
   const words = binding.args.flat().flatMap((word) => (typeof word === "string" && fill(word)) || []);
   const named = [programOf({ host, tool }, binding), ...words.map((word) => word.replace(/^--?[\w-]+=/, ""))];
-  const staged = globSync(binding.stage, { cwd: dir }).filter((name) => !isSecretName(basename(name)));
-  return [...named, ...staged].map((word) => resolve(start, word));
+  // What keeps the files from being staged, the run itself reports.
+  const staged = await filesToStage({ host, tool }, binding.stage).catch(() => new Map<string, string>());
+  return [...named, ...staged.keys()].map((word) => resolve(start, word));
 }
 
 /** The hashes of those paths that are regular files. */

@@ -95,7 +95,7 @@ async function prepare(submission: Submission, folder: JobFolder, workDir: strin
   // A missing program is refused now, and not after staging and hours in a queue.
   if (tool.binding.kind === "command") policyOf(host, tool, programOf(submission, tool.binding));
   const { result = {}, values = {}, files: copied = [] } = await stageJob(submission, job, workDir);
-  const { argv, scripts } = describeRun({ ...submission, staged: values }, workDir);
+  const { argv, scripts } = await describeRun({ ...submission, staged: values }, workDir);
   if (argv) submission.report.commands.push(argv);
   const paths: string[] = [];
   resolvePaths(tool, input, host.roots, (path) => paths.push(path));

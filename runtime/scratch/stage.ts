@@ -12,14 +12,13 @@ import { mayRead, ruleFor } from "../sandbox/rules.js";
 /** The modification time of each staged copy, by its path. */
 export type StagedFiles = ReadonlyMap<string, number>;
 
-/** Copies the files that `patterns` match from the tool's folder into `scratch`, in the same layout. */
-export async function stageFiles(
-  { host, tool }: Call,
+/** The files of the tool's folder that `patterns` match and that it may read: each one's name, and its real path. */
+export async function filesToStage(
+  { host, tool }: Pick<Call, "host" | "tool">,
   patterns: string[],
-  scratch: string,
-): Promise<StagedFiles> {
-  const staged = new Map<string, number>();
-  if (patterns.length === 0) return staged;
+): Promise<Map<string, string>> {
+  const files = new Map<string, string>();
+  if (patterns.length === 0) return files;
   const { glob } = await import("tinyglobby");
   const from = resolveLocation(host.baseDir, tool.dir);
   // The server makes the copies, so it must hold itself to what the tool may read.
@@ -30,19 +29,28 @@ export async function stageFiles(
     const names = await glob(pattern, { cwd: from, ignore });
     if (names.length === 0) throw new ToolError(`stage: no file matches ${pattern} in ${from}.`);
     for (const name of names) {
-      const copy = join(scratch, name);
       const source = realLocation(join(from, name));
-      if (!isInside(scratch, copy)) throw new ToolError(`stage: ${name} lies outside the manifest's folder.`);
       if (!mayRead(policy, source)) {
         // A wide pattern passes over what is hidden on purpose.
         if (names.length > 1 && [source, join(realLocation(from), name)].some(isHidden)) continue;
         throw new ToolError(`stage: ${name} is not copied. ${explainHidden(policy, source)}`);
       }
-      await cp(source, copy, { preserveTimestamps: true });
-      const { mode, mtimeMs } = await stat(copy);
-      await chmod(copy, mode | 0o200);
-      staged.set(copy, mtimeMs);
+      files.set(name, source);
     }
+  }
+  return files;
+}
+
+/** Copies those files into `scratch`, in the same layout. */
+export async function stageFiles(call: Call, patterns: string[], scratch: string): Promise<StagedFiles> {
+  const staged = new Map<string, number>();
+  for (const [name, source] of await filesToStage(call, patterns)) {
+    const copy = join(scratch, name);
+    if (!isInside(scratch, copy)) throw new ToolError(`stage: ${name} lies outside the manifest's folder.`);
+    await cp(source, copy, { preserveTimestamps: true });
+    const { mode, mtimeMs } = await stat(copy);
+    await chmod(copy, mode | 0o200);
+    staged.set(copy, mtimeMs);
   }
   return staged;
 }

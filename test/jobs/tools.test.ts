@@ -169,3 +169,15 @@ test("a repeated key says that the job's files have changed since", async () => 
     warnings: [expect.stringContaining("fit.sh has changed")],
   });
 });
+
+test("a job's files are those that it staged, and none of a hidden root", async () => {
+  const tools = [quick("fit", { command: { argv: ["true"], stage: ["**/*.csv"] } })];
+  const study = project(
+    { name: "held", roots: { blind: "blind" }, tools },
+    { "pk.csv": "", "blind/key.csv": "" },
+  );
+  const server = await study.serve();
+  const id = await server.submit("fit");
+  expect((await server.ended(id)).state).toBe("succeeded");
+  expect(study.record(id, "job").facts.files.map(({ path }) => path)).toEqual([join(study.folder, "pk.csv")]);
+});
