@@ -3,7 +3,8 @@ import { columnOf, dataOptions, describeData } from "./control/data.js";
 import { type Problem, recordsNamed } from "./control/records.js";
 import { type FoundFile, sha256 } from "./files.js";
 import { findModelFile } from "./model-changes.js";
-import { stopInstant, ZONE_SLACK_MS } from "./output/listing.js";
+import { says } from "./output/listing.js";
+import { stopInstant, ZONE_SLACK_MS } from "./output/stop-time.js";
 import { mainProblem, modifiedAfter, printedCount, type Run, siblingOf } from "./run.js";
 
 export interface Basis {
@@ -49,7 +50,7 @@ export async function basisOf(run: Run, hashes: Map<string, string>): Promise<Ba
   // `$PRIOR TNPRI` stands in an earlier problem than the one that it acts on.
   const hasRecord = (name: string): boolean =>
     recordsNamed(run.problems.slice(0, index + 1).flat(), name).length > 0;
-  const hasRoutine = run.listing.sections.some(({ text }) => text.includes("PRIOR SUBROUTINE USER-SUPPLIED"));
+  const hasRoutine = says(run.listing, "PRIOR SUBROUTINE USER-SUPPLIED");
   const hasPrior = (hasRecord("PRIOR") || hasRoutine) && !step?.method?.includes("(No Prior)");
   const isLate = (time?: Date | null): boolean =>
     (time?.getTime() ?? 0) > stopInstant(run.listing) + ZONE_SLACK_MS;

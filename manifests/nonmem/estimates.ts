@@ -95,6 +95,7 @@ export function estimatesOf(run: Run, step: Step, tables: ExtTable[]): Estimates
     .filter((name) => kindOf(name) >= 0)
     .sort((a, b) => kindOf(a) - kindOf(b));
   const declarations = trustedDeclarations(run, step, names);
+  const isKindPrinted = KINDS.map((kind) => step.text.includes(`${kind} - `));
 
   const parameters = names.flatMap((name) => {
     const declared = declarations.get(name);
@@ -105,8 +106,7 @@ export function estimatesOf(run: Run, step: Step, tables: ExtTable[]): Estimates
     // Elements outside every block are no parameters. Nor is the matrix of a model without etas or
     // epsilons, which the listing leaves out and the raw output file may fill with anything.
     const absent = isOffDiagonal(name) || (printed?.size && !printed.has(name));
-    const hasMatrix = step.text.includes(`${KINDS[kindOf(name)]} - `);
-    if (absent && !declared && (!hasMatrix || (!estimate && fixed !== false))) return [];
+    if (absent && !declared && (!isKindPrinted[kindOf(name)] || (!estimate && fixed !== false))) return [];
     const error = errors?.get(name) || null;
     const se = error === NO_STANDARD_ERROR ? null : error;
     const rse = se !== null && estimate ? Number(((100 * se) / Math.abs(estimate)).toPrecision(6)) : null;

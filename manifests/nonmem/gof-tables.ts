@@ -4,7 +4,7 @@ import { abbreviates, optionValues, recordsNamed, type Token } from "./control/r
 import type { FoundFile } from "./files.js";
 import { hasResults } from "./output/step.js";
 import { mainProblem, openRun, printedCount, type Run, type RunLocation, siblingOf } from "./run.js";
-import { requireOwnTable } from "./table-owner.js";
+import { requireOwnTables } from "./table-owner.js";
 
 export interface GofTables {
   files: FoundFile[];
@@ -45,9 +45,7 @@ export async function findGofTables(location: RunLocation): Promise<GofTables> {
   for (const name of new Set(names)) {
     const file = siblingOf(run, name);
     if (file) files.push(file);
-    warnings.push(
-      ...(file ? await requireOwnTable(run, file) : [`The table ${name} is not in the run's folder.`]),
-    );
+    else warnings.push(`The table ${name} is not in the run's folder.`);
   }
   if (files.length === 0) {
     throw new ToolError(
@@ -56,6 +54,7 @@ export async function findGofTables(location: RunLocation): Promise<GofTables> {
         : `Problem ${index + 1} of the run wrote no table with a row for each record. Add $TABLE ID TIME MDV IPRED CWRES NOPRINT ONEHEADER FILE=sdtab, and run it again.`,
     );
   }
+  warnings.push(...(await requireOwnTables(run, files)));
   const data = describeData(run.problems, index);
   const records = printedCount(run, "NO. OF DATA RECS IN DATA SET");
   const observations = printedCount(run, "TOT. NO. OF OBS RECS");

@@ -4,8 +4,9 @@ import { basename } from "node:path";
 import { ToolError } from "toolcast/runtime";
 import { optionValues, recordsNamed } from "./control/records.js";
 import { decode, type FoundFile, readBytes } from "./files.js";
-import { isListing, LISTING_NAME, stopLead } from "./output/listing.js";
+import { isListing, LISTING_NAME } from "./output/listing.js";
 import { hasResults } from "./output/step.js";
+import { stopLead } from "./output/stop-time.js";
 import { modifiedAfter, openRun, type Run, siblingOf } from "./run.js";
 
 /** Tools such as PsN copy the tables back a little after the listing. */
@@ -15,28 +16,30 @@ const MOST_ECHO_BYTES = 256 << 10;
 const isLongAfter = (later: Date | null, earlier: Date | null): boolean =>
   (later?.getTime() ?? 0) > (earlier?.getTime() ?? 0) + COPY_DELAY_MS;
 
-/** The other runs in the folder that name the same table. */
-async function* rivalsOf(run: Run, table: FoundFile): AsyncGenerator<Run> {
+/** The other runs in the folder that name one of the tables, each with that table. */
+async function* rivalsOf(run: Run, tables: FoundFile[]): AsyncGenerator<[Run, FoundFile]> {
   for (const name of readdirSync(run.directory).filter((entry) => LISTING_NAME.test(entry))) {
     const file = siblingOf(run, name);
     if (!file || file.path === run.file?.path) continue;
     // Most listings can be passed over without reading them whole.
-    if (!decode(readBytes(file, 0, MOST_ECHO_BYTES)).includes(basename(table.path)) || !isListing(file))
-      continue;
+    const head = decode(readBytes(file, 0, MOST_ECHO_BYTES));
+    const mentioned = tables.filter(({ path }) => head.includes(basename(path)));
+    if (mentioned.length === 0 || !isListing(file)) continue;
     const other = await openRun({ folder: run.location.folder, listing: file.path });
     const written = other.problems
       .flatMap((problem) => recordsNamed(problem, "TABLE"))
-      .flatMap((record) => optionValues(record, "FILE"));
-    if (written.some(({ text }) => siblingOf(other, text)?.path === table.path)) yield other;
+      .flatMap((record) => optionValues(record, "FILE"))
+      .map(({ text }) => siblingOf(other, text)?.path);
+    for (const table of mentioned) if (written.includes(table.path)) yield [other, table];
   }
 }
 
-/** Throws where a later run has overwritten the table, and gives warnings where one may have. */
-export async function requireOwnTable(run: Run, table: FoundFile): Promise<string[]> {
-  const doubts = isLongAfter(table.modified, run.written)
-    ? [`The table ${table.name} is newer than the listing. Another run may have overwritten it.`]
-    : [];
-  for await (const other of rivalsOf(run, table)) {
+/** Throws where a later run has overwritten a table, and gives warnings where one may have. */
+export async function requireOwnTables(run: Run, tables: FoundFile[]): Promise<string[]> {
+  const doubts = tables
+    .filter(({ modified }) => isLongAfter(modified, run.written))
+    .map(({ name }) => `The table ${name} is newer than the listing. Another run may have overwritten it.`);
+  for await (const [other, table] of rivalsOf(run, tables)) {
     // A copy of the folder resets the files' times, but not those in the listings.
     const lead = stopLead(other.listing, run.listing);
     const mayHaveWritten = hasResults(other.outcome) && !isLongAfter(other.written, table.modified);

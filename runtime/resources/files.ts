@@ -11,14 +11,12 @@ import { isSecretName, privatePaths } from "../private-files.js";
 /** A search stops here, so that a huge root costs no more than a small one. */
 const MOST_ENTRIES_SEARCHED = 20_000;
 
-const serverPaths = perHost((host) =>
-  privatePaths(host).map((path) => attempt(() => realLocation(path)) ?? path),
-);
+const realOf = (path: string): string => attempt(() => realLocation(path)) ?? path;
+const serverPaths = perHost((host) => privatePaths(host).map(realOf));
 
 /** The server's own files, and the roots inside this one: as for a tool, the inner root decides. */
 function foldersKeptBack(host: Host, root: string): string[] {
-  const realOf = (path = ""): string => attempt(() => realLocation(path)) ?? path;
-  const outer = realOf(own(host.roots, root));
+  const outer = realOf(own(host.roots, root) ?? "");
   const inner = Object.values(host.roots)
     .map(realOf)
     .filter((folder) => folder !== outer && isInside(outer, folder));

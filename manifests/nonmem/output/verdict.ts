@@ -1,7 +1,7 @@
 /** The outcome of a whole run: its last step's, provided that everything the model asks for has run. */
 import { isChainStep } from "../control/file-references.js";
 import { hasOption, type Problem, recordsNamed } from "../control/records.js";
-import { type Listing, lastWords, oneLine } from "./listing.js";
+import { type Listing, lastWords, oneLine, says } from "./listing.js";
 import { hasResults, judgeStep, type ObjectiveKind, OTHER_ERROR, type Outcome, type Step } from "./step.js";
 
 export interface Verdict {
@@ -66,15 +66,15 @@ function missingWork(
 ): { reason: string; estimation: boolean } | null {
   const last = sections.at(-1);
   if (!last) return { reason: "NONMEM stopped before the first problem.", estimation: true };
+  const current = problems[last.problem - 1];
   const description = sections.findLast(
     ({ problem, subproblem }) => problem === last.problem && subproblem === null,
   );
   const subproblems = Number(/NUMBER OF SUBPROBLEMS: *(\d+)/.exec(description?.text ?? "")?.[1]);
   if (last.subproblem !== null && last.subproblem < subproblems) {
     const reason = `NONMEM stopped after ${last.subproblem} of ${subproblems} subproblems.`;
-    return { reason, estimation: plannedSteps(problems[last.problem - 1]) > 0 };
+    return { reason, estimation: plannedSteps(current) > 0 };
   }
-  const current = problems[last.problem - 1];
   const later = problems.slice(last.problem);
   const done = steps.filter(
     ({ problem, subproblem }) => problem === last.problem && subproblem === last.subproblem,
@@ -113,10 +113,10 @@ export function judgeRun(listing: Listing, problems: Problem[]): Verdict {
     ...(earlier.length > MAX_QUOTED
       ? [`Earlier steps have ${earlier.length - MAX_QUOTED} more warnings.`]
       : []),
-    ...(listing.sections.some(({ text }) => text.includes("ERROR MESSAGES IN FILE PRDERR"))
+    ...(says(listing, "ERROR MESSAGES IN FILE PRDERR")
       ? ["NONMEM wrote error messages to the file PRDERR."]
       : []),
-    ...(listing.sections.some(({ text }) => text.includes("SIMULATION REDO"))
+    ...(says(listing, "SIMULATION REDO")
       ? [
           "After errors in PRED, NONMEM drew some individuals again, which cuts off the simulated distribution.",
         ]

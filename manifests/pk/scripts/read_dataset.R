@@ -65,9 +65,9 @@ comparable <- function(values) {
 
 check_ids <- function(ids, line) {
   distinct <- unique(ids)
-  distinct <- distinct[!is.na(distinct) & nchar(distinct) <= 15]
-  key <- comparable(distinct)
-  alike <- distinct[key == key[anyDuplicated(key)]]
+  short <- distinct[!is.na(distinct) & nchar(distinct) <= 15]
+  key <- comparable(short)
+  alike <- short[key == key[anyDuplicated(key)]]
   if (length(alike) > 0) {
     fail(
       "The IDs %s (lines %s) are the same number. Spell one subject's ID one way.",

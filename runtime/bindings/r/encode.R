@@ -56,7 +56,7 @@ encode_special <- function(x) {
   plain <- unclass(x)
   attributes(plain) <- list(names = attr(plain, "names") %||% attr(plain, "dimnames")[[1]])
   if (!is.numeric(plain) || !is.object(x) || inherits(x, PLAIN_CLASSES)) return(encode(plain))
-  sub("}$", paste0(',"lostClass":', json_strings(make.names(class(x)[1])), "}"), encode(plain))
+  flagged(encode(plain), "lostClass", json_strings(make.names(class(x)[1])))
 }
 
 encode_frame <- function(x) {
@@ -120,7 +120,7 @@ node <- function(type, values, names, more = NULL) {
   )
 }
 
-flagged <- function(json, flag) sub("{", sprintf('{"%s":true,', flag), json, fixed = TRUE)
+flagged <- function(json, flag, value = "true") sub("{", sprintf('{"%s":%s,', flag, value), json, fixed = TRUE)
 
 opaque <- function(x) paste0('{"type":"opaque","class":', json_strings(class(x)[1]), "}")
 
